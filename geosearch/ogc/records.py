@@ -1,0 +1,67 @@
+"""What a service says about itself, in one form for every kind and version."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class ServiceType(StrEnum):
+    WMS = "WMS"
+    WFS = "WFS"
+
+
+class Box(NamedTuple):
+    """Degrees of longitude and latitude. A box whose west is greater than its east crosses 180°."""
+
+    west: float
+    south: float
+    east: float
+    north: float
+
+
+class TimeExtent(NamedTuple):
+    """The first and last instant with data, in UTC. An end of None means that it runs up to the present."""
+
+    start: datetime
+    end: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Layer:
+    name: str
+    title: str | None = None
+    abstract: str | None = None
+    keywords: tuple[str, ...] = ()
+    bbox: Box | None = None
+    # Only those beyond the service's own list, which can hold thousands.
+    crs: tuple[str, ...] = ()
+    time: TimeExtent | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Service:
+    type: ServiceType
+    version: str | None = None
+    title: str | None = None
+    abstract: str | None = None
+    keywords: tuple[str, ...] = ()
+    provider: str | None = None
+    access_constraints: str | None = None
+    fees: str | None = None
+    # The CRSs that every layer offers.
+    crs: tuple[str, ...] = ()
+    # What maps or features can be asked for in.
+    formats: tuple[str, ...] = ()
+    # Where the document says to ask for maps or features. Behind a proxy it is often wrong.
+    advertised_url: str | None = None
+    layers: tuple[Layer, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+class NotAService(Exception):
+    """The bytes describe no service. The message says what they are instead."""
+
+
+class ExceptionReport(NotAService):
+    """An OGC server answered, but with an error. The message holds the server's own words."""
