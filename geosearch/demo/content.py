@@ -1,0 +1,78 @@
+"""The pages and services of the sample web, read from `sites/`, a file for each organisation."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+SITES = Path(__file__).with_name("sites")
+
+
+class Box(NamedTuple):
+    """In degrees. West > east crosses 180°."""
+
+    west: float
+    south: float
+    east: float
+    north: float
+
+    @property
+    def width(self) -> float:
+        return self.east - self.west + (360 if self.west > self.east else 0)
+
+    @property
+    def height(self) -> float:
+        return self.north - self.south
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    title: str
+    abstract: str
+    keywords: list[str]
+    bbox: Box
+    time: str | None = None
+
+
+@dataclass(frozen=True)
+class Service:
+    address: str
+    versions: dict[str, str]
+    title: str
+    abstract: str
+    provider: str
+    layers: dict[str, Layer]
+
+
+@dataclass(frozen=True)
+class Page:
+    path: str
+    title: str
+    body: str
+    publisher: str
+    language: str
+
+
+def read_pages() -> list[Page]:
+    return [
+        Page(**page, publisher=site["organisation"], language=site["language"])
+        for site in _read_sites()
+        for page in site["pages"]
+    ]
+
+
+def read_services() -> list[Service]:
+    return [_service(site["organisation"], **service) for site in _read_sites() for service in site["services"]]
+
+
+def _service(provider: str, layers: list[dict[str, Any]], **fields: Any) -> Service:
+    return Service(provider=provider, layers={layer["name"]: _layer(**layer) for layer in layers}, **fields)
+
+
+def _layer(bbox: list[float], **fields: Any) -> Layer:
+    return Layer(bbox=Box(*bbox), **fields)
+
+
+def _read_sites() -> list[dict[str, Any]]:
+    return [tomllib.loads(path.read_text("utf-8")) for path in sorted(SITES.glob("*.toml"))]

@@ -1,0 +1,58 @@
+"""A sample service as WMS 1.1.1 or 1.3.0."""
+
+import math
+
+from geosearch.demo.content import Service
+from geosearch.demo.drawing import draw
+from geosearch.demo.replies import Reply, render
+from geosearch.demo.request import Parameters, ServiceError
+
+MAX_PIXELS = 4096
+EARTH_RADIUS = 6_378_137
+
+
+def answer(service: Service, url: str, parameters: Parameters) -> Reply:
+    version = service.versions["WMS"]
+    try:
+        match parameters.operation("WMS"):
+            case "getcapabilities":
+                return render("wms.xml", "text/xml", version=version, service=service, url=url, max_pixels=MAX_PIXELS)
+            case "getmap":
+                return _map(service, parameters)
+            case _:
+                raise ServiceError("OperationNotSupported", "request must be GetCapabilities or GetMap")
+    except ServiceError as error:
+        return render("wms_exception.xml", "text/xml", version=version, error=error)
+
+
+def _map(service: Service, parameters: Parameters) -> Reply:
+    layers = parameters.layers("layers", service.layers, "LayerNotDefined")
+    if parameters["format"] != "image/png":
+        raise ServiceError("InvalidFormat", "format must be image/png")
+    return Reply("image/png", draw(layers, *_pixel_centres(parameters)))
+
+
+def _pixel_centres(parameters: Parameters) -> tuple[list[float], list[float]]:
+    """The longitude of each column from the left, and the latitude of each row from the top."""
+    key = "crs" if "crs" in parameters else "srs"
+    crs = parameters[key].upper()
+    left, bottom, right, top = parameters.corners()
+    if key == "crs" and crs == "EPSG:4326":  # Only 1.3.0 says `crs`, and it puts latitude first.
+        left, bottom, right, top = bottom, left, top, right
+    xs = _centres(left, right, parameters.integer("width", range(1, MAX_PIXELS + 1)))
+    ys = _centres(top, bottom, parameters.integer("height", range(1, MAX_PIXELS + 1)))
+    match crs:
+        case "EPSG:4326" | "CRS:84":
+            return xs, ys
+        case "EPSG:3857":
+            return (
+                [math.degrees(x / EARTH_RADIUS) for x in xs],
+                [math.degrees(math.asin(math.tanh(y / EARTH_RADIUS))) for y in ys],
+            )
+        case _:
+            raise ServiceError(f"Invalid{key.upper()}", f"{key} must be EPSG:4326 or EPSG:3857")
+
+
+def _centres(start: float, end: float, count: int) -> list[float]:
+    step = (end - start) / count
+    return [start + step * (index + 0.5) for index in range(count)]
