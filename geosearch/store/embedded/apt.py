@@ -1,0 +1,84 @@
+"""Downloading and unpacking Debian packages without root, and without changing the system."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+
+class AptError(Exception):
+    """What apt or dpkg complained of, in one line."""
+
+
+class PrivateApt:
+    """The system's sources, keys and proxy, with package lists of our own in a scratch folder."""
+
+    def __init__(self, scratch: Path) -> None:
+        self._scratch = scratch
+        (scratch / "lists/partial").mkdir(parents=True)
+        (scratch / "archives/partial").mkdir(parents=True)
+        # Read after the system's configuration, whose hooks would clean or refresh the system's own caches.
+        (scratch / "apt.conf").write_text(
+            "#clear APT::Update::Pre-Invoke;\n"
+            "#clear APT::Update::Post-Invoke;\n"
+            "#clear APT::Update::Post-Invoke-Success;\n"
+        )
+        self._options = [
+            f"--config-file={scratch}/apt.conf",
+            f"--option=Dir::State::Lists={scratch}/lists",
+            f"--option=Dir::Cache={scratch}",
+            "--option=Dir::Cache::pkgcache=pkgcache.bin",
+            "--option=Acquire::Languages=none",
+            "--option=Acquire::IndexTargets::deb::DEP-11::DefaultEnabled=false",
+            "--option=Acquire::IndexTargets::deb::CNF::DefaultEnabled=false",
+        ]
+
+    def update(self) -> None:
+        # One broken source among several is no reason to stop, and apt may report success when all are unreachable.
+        result = self._attempt("apt-get", *self._options, "update")
+        if not any(self._scratch.glob("lists/*_Packages*")):
+            raise AptError(_complaint(result.stderr) or "apt has no package sources")
+
+    def names(self, prefix: str) -> list[str]:
+        return self._run("apt-cache", *self._options, "pkgnames", prefix).split()
+
+    def requirements(self, packages: Iterable[str]) -> list[str]:
+        """What the packages depend on directly, each as in `libxml2 (>= 2.7.4)`."""
+        records = self._run("apt-cache", *self._options, "show", "--no-all-versions", *packages)
+        return [item for line in re.findall(r"^Depends: (.+)", records, re.MULTILINE) for item in line.split(", ")]
+
+    def missing(self, requirements: Iterable[str]) -> list[str]:
+        """The packages that this system lacks to meet the requirements."""
+        plan = self._run("apt-get", *self._options, "satisfy", "--simulate", "--no-install-recommends", *requirements)
+        return re.findall(r"^Inst (\S+)", plan, re.MULTILINE)
+
+    def unpack(self, packages: Iterable[str], root: Path) -> None:
+        self._run("apt-get", *self._options, "download", *packages)
+        for archive in self._scratch.glob("*.deb"):
+            self._run("dpkg", "-x", str(archive), str(root))
+
+    def _run(self, *command: str) -> str:
+        result = self._attempt(*command)
+        if result.returncode != 0:
+            raise AptError(_complaint(result.stderr) or f"{command[0]} ended with status {result.returncode}")
+        return result.stdout
+
+    def _attempt(self, *command: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            command,
+            cwd=self._scratch,
+            env={**os.environ, "LC_ALL": "C"},
+            umask=0o022,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+
+
+def _complaint(stderr: str) -> str:
+    lines = stderr.strip().splitlines()
+    telling = [line for line in lines if line.startswith(("E: ", "W: Failed"))] or lines
+    # A source's address may hold a password.
+    return re.sub(r"^[EW]: |(?<=://)[^/\s]*@", "", telling[0]).rstrip(".") if telling else ""
