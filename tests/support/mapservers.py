@@ -1,0 +1,69 @@
+"""A real MapServer and a real MapProxy on loopback, serving the maps in `farm/`."""
+
+import json
+import shutil
+import subprocess
+from contextlib import contextmanager
+from email import message_from_bytes
+from pathlib import Path
+from threading import Thread
+from urllib.parse import quote
+
+import pytest
+from mapproxy.wsgiapp import make_wsgi_app
+from werkzeug.serving import make_server
+
+FARM = Path(__file__).with_name("farm")
+
+
+@pytest.fixture(scope="session")
+def mapserver():
+    """The address of a WMS and WFS with the layers `wheat`, in Henan, and `vineyards`, in France."""
+    if not shutil.which("mapserv"):
+        pytest.skip("needs mapserv, from the package cgi-mapserver")
+    with serving(run_mapserv) as origin:
+        yield f"{origin}/cgi-bin/mapserv?map={quote(str(FARM / 'farm.map'))}"
+
+
+@pytest.fixture(scope="session")
+def mapproxy(mapserver, tmp_path_factory):
+    """The address of a WMS with the layer `wheat_cached`, a cache of MapServer's `wheat`."""
+    source = {
+        "type": "wms",
+        "req": {"url": mapserver, "layers": "wheat", "transparent": True},
+        "coverage": {"bbox": [113.2, 34.2, 113.8, 34.8], "srs": "EPSG:4326"},
+    }
+    configuration = {
+        "services": {"wms": {"md": {"title": "Farm map cache"}}},
+        "layers": [{"name": "wheat_cached", "title": "Winter wheat, cached", "sources": ["tiles"]}],
+        "caches": {"tiles": {"grids": ["GLOBAL_GEODETIC"], "sources": ["wheat"]}},
+        "sources": {"wheat": source},
+    }
+    path = tmp_path_factory.mktemp("mapproxy") / "mapproxy.yaml"
+    path.write_text(json.dumps(configuration))
+    with serving(make_wsgi_app(str(path))) as origin:
+        yield f"{origin}/service"
+
+
+def run_mapserv(environ, start_response):
+    """A WSGI application that hands each request to the CGI program."""
+    if environ["PATH_INFO"] != "/cgi-bin/mapserv":
+        start_response("404 Not Found", [])
+        return []
+    variables = {name: environ[name] for name in ("REQUEST_METHOD", "QUERY_STRING", "SERVER_NAME", "SERVER_PORT")}
+    variables |= {"SCRIPT_NAME": environ["PATH_INFO"], "MAPSERVER_CONFIG_FILE": FARM / "mapserver.conf"}
+    output = subprocess.run([shutil.which("mapserv")], env=variables, stdout=subprocess.PIPE, check=False).stdout
+    head, _, body = output.partition(b"\r\n\r\n")
+    headers = dict(message_from_bytes(head))
+    start_response(headers.pop("Status", "200 OK"), list(headers.items()))
+    return [body]
+
+
+@contextmanager
+def serving(application):
+    server = make_server("127.0.0.1", 0, application, threaded=True)
+    Thread(target=server.serve_forever, daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.port}"
+    finally:
+        server.shutdown()
