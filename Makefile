@@ -21,12 +21,11 @@ lint: $(INSTALLED)
 openapi: $(INSTALLED)
 	$(BIN)/python -m geosearch.api.openapi > openapi/openapi.json
 
-# Resolves in an empty environment, so that nothing installed by hand gets pinned.
-constraints:
+# Resolves into an empty folder, for the oldest Python and with no compiler, so that the pins install on a bare system.
+constraints: | $(BIN)/pip
 	@set -e; clean=$$(mktemp -d); trap 'rm -rf "$$clean"' EXIT; \
-	scripts/create-venv $(PYTHON) "$$clean"; \
-	"$$clean/bin/pip" install --quiet --editable '.[dev]'; \
-	pins=$$("$$clean/bin/pip" list --format freeze --exclude geosearch --exclude pip --exclude setuptools); \
+	$(BIN)/pip install --quiet --target "$$clean" --python-version 3.11.0 --only-binary :all: --no-compile '.[dev]'; \
+	pins=$$($(BIN)/pip list --path "$$clean" --format freeze --exclude geosearch); \
 	printf '%s\n' '# Written by `make constraints`.' "$$pins" > constraints.txt
 
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
