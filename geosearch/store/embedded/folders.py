@@ -22,7 +22,7 @@ def admit(account: Account, home: Path) -> None:
     """Let the account pass through the data folder, though not list it. No other folder is ours to open."""
     if account.can_enter(home):
         return
-    closed = next(folder for folder in (*reversed(home.parents), home) if not account.can_enter(folder))
+    closed = next((parent for parent in reversed(home.parents) if not account.can_enter(parent)), home)
     if closed != home or home == Path.home().resolve():
         raise GeosearchError(
             f"PostgreSQL refuses to run as root, and the user {account.name} can't pass through {closed}: "

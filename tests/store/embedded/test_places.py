@@ -61,6 +61,17 @@ def test_a_private_home_is_opened_for_passage_only(home):
     assert mode(home) == 0o711
 
 
+def test_another_process_may_open_the_home_meanwhile(home):
+    class Overtaken(Outsider):
+        def can_enter(self, folder):
+            answer = super().can_enter(folder)
+            home.chmod(0o711)
+            return answer
+
+    folders.admit(Overtaken(65534, 65534), home)
+    assert mode(home) == 0o711
+
+
 def test_a_closed_parent_is_named_and_left_closed(home):
     (home / "data").mkdir(mode=0o700)
     with pytest.raises(GeosearchError, match=f"can't pass through {home}: set GEOSEARCH_HOME"):
