@@ -1,0 +1,125 @@
+"""Where a layer is, from the boxes that it states and those that it inherits."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from geosearch.ogc.boxes import OVERSHOOT, area, enclosing, geographic_box, overlap
+from geosearch.ogc.crs import crs_name
+from geosearch.ogc.elements import Children, Element, attribute, local_name, text
+from geosearch.ogc.projection import DEGREES, Corners, NativeBox, in_degrees
+from geosearch.ogc.records import Box
+from geosearch.ogc.warnings import Warnings
+
+# Setting up a transformation takes up to a tenth of a second, so one document gets only so many.
+MAX_PROJECTIONS = 50
+
+_GEOGRAPHIC = ("EX_GeographicBoundingBox", "LatLonBoundingBox", "LatLongBoundingBox", "WGS84BoundingBox")
+_SIDES = ("westBoundLongitude", "southBoundLatitude", "eastBoundLongitude", "northBoundLatitude")
+
+
+class Footprint(NamedTuple):
+    box: Box | None
+    # Whether the layer gave a geographic box, be it a useless one, and not just a native one.
+    stated: bool
+
+
+def inherit(own: Footprint | None, parent: Footprint | None) -> Footprint | None:
+    """The standard has a layer inherit its geographic box. A native box that narrows it well is more useful."""
+    if own is None or parent is None:
+        return own or parent
+    if own.stated or not parent.stated or own.box is None or parent.box is None:
+        return own
+    return own if overlap(own.box, parent.box) and area(own.box) < area(parent.box) / 2 else parent
+
+
+class FootprintReader:
+    """Reads the layers of one document."""
+
+    def __init__(self, warnings: Warnings) -> None:
+        self._warnings = warnings
+        self._projections: set[str] = set()
+
+    def read(self, layer: Children, label: str | None, own_crs: str | None, in_crs_order: bool) -> Footprint | None:
+        """`own_crs` is the one that the layer's data is in, if known. `in_crs_order` is about its native boxes."""
+        stated = list(self._readable(layer.all(*_GEOGRAPHIC), label))
+        if boxes := [box for corners in stated if (box := self._geographic(corners, label))]:
+            return Footprint(boxes[0] if len(boxes) == 1 else enclosing(boxes), stated=True)
+
+        natives = _native_boxes(layer.all("BoundingBox"), in_crs_order)
+        if stated and own_crs and own_crs not in DEGREES:
+            # WFS 1.0 defines its "LatLong" box to be in the layer's CRS, and other servers do so by mistake.
+            natives.append(NativeBox(own_crs, stated[0], in_crs_order=False))
+        box = next(filter(None, map(self._in_degrees, natives)), None)
+        if not box and stated:
+            self._warnings.add(f"the box {_show(stated[0])} is no place on Earth, so there is no footprint", label)
+        elif not box and layer.all("BoundingBox"):
+            self._warnings.add("no native box could be turned into degrees", label)
+        return Footprint(box, bool(stated)) if box or stated else None
+
+    def _readable(self, elements: Iterable[Element], label: str | None) -> Iterator[Corners]:
+        for element in elements:
+            if corners := _corners(element):
+                yield corners
+            else:
+                self._warnings.add(f"<{local_name(element)}> does not hold four numbers", label)
+
+    def _geographic(self, corners: Corners, label: str | None) -> Box | None:
+        box = geographic_box(*corners)
+        if box is None:
+            return None
+        if 0 < corners[0] - corners[2] < 45 and 0 < box.west - box.east < 45 and box.north - box.south < 45:
+            # A narrow band that circles the Earth but for a small gap is that gap, with its sides swapped.
+            box = box._replace(west=box.east, east=box.west)
+        if box != corners and not _only_clamped(corners, box):
+            self._warnings.add(f"the box {_show(corners)} was read as {_show(box)}", label)
+        return box
+
+    def _in_degrees(self, native: NativeBox) -> Box | None:
+        if native.crs not in DEGREES and native.crs not in self._projections:
+            if len(self._projections) == MAX_PROJECTIONS:
+                return None
+            self._projections.add(native.crs)
+        return in_degrees(native)
+
+
+def _native_boxes(elements: Sequence[Element], in_crs_order: bool) -> list[NativeBox]:
+    """The surest first: CRS:84 has only one axis order, and degrees need no transformation."""
+    natives = [
+        NativeBox(crs_name(attribute(element, "crs") or attribute(element, "srs")), corners, in_crs_order)
+        for element in elements
+        if (corners := _corners(element))
+    ]
+    return sorted(natives, key=lambda native: (native.crs != "CRS:84", native.crs not in DEGREES))
+
+
+def _corners(element: Element) -> Corners | None:
+    """From any of the three ways to write a box: attributes, sides or corners."""
+    if not len(element):
+        numbers = [attribute(element, name) for name in ("minx", "miny", "maxx", "maxy")]
+    else:
+        parts = {local_name(child): text(child) for child in element}
+        if "LowerCorner" in parts:
+            numbers = _position(parts["LowerCorner"]) + _position(parts.get("UpperCorner", ""))
+        else:
+            numbers = [parts.get(side, "") for side in _SIDES]
+    try:
+        left, bottom, right, top = [float(number.replace(",", ".")) for number in numbers]
+    except ValueError:
+        return None
+    return left, bottom, right, top
+
+
+def _position(words: str) -> list[str]:
+    """The first two numbers. A comma divides them only where no space does: elsewhere it is a decimal comma."""
+    numbers = words.replace(", ", " ").split(maxsplit=2)
+    return (numbers[0].split(",", 2) if len(numbers) == 1 else numbers)[:2]
+
+
+def _only_clamped(corners: Corners, box: Box) -> bool:
+    """Too common and too harmless to warn of."""
+    sides = zip(corners, box, strict=True)
+    return all(old == new or (abs(new) in (90, 180) and abs(old - new) <= OVERSHOOT) for old, new in sides)
+
+
+def _show(corners: Corners) -> str:
+    return ",".join(f"{number:g}" for number in corners)
