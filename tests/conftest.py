@@ -1,6 +1,26 @@
+import os
+
+import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.support.offline"]
+pytest_plugins = [f"tests.support.{name}" for name in ("offline", "homes", "web", "databases", "mapservers")]
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def plain_environment(monkeypatch):
+    """Keeps the developer's own data folder, database and proxy out of the tests."""
+    for name in list(os.environ):
+        if name.startswith("GEOSEARCH_") or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every program that a test needs, so a skip there hides something."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"no test may skip in CI: {report.longrepr[2]}"
+    return report

@@ -1,0 +1,1 @@
+"""The HTTP interface. Routes parse, call one function, and answer."""

@@ -1,0 +1,64 @@
+"""The command line. Each command's module is imported only when it runs, so that `--help` is quick."""
+
+import logging
+import signal
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from geosearch import __version__
+from geosearch.errors import GeosearchError
+
+_COMMANDS = {
+    "demo": ("serving", "Crawl a bundled sample web and serve the result."),
+    "crawl": ("crawling", "Walk the web from seeds and store the services found."),
+    "search": ("searching", "Find stored layers by words and place."),
+    "serve": ("serving", "Run the API and a worker."),
+    "worker": ("serving", "Run one more worker on the same database."),
+    "inspect": ("inspecting", "Say what a file or an address is, with no database."),
+    "export": ("dumping", "Write every service as a line of JSON."),
+    "import": ("dumping", "Load services from an export."),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in _COMMANDS:
+            return None
+        members = vars(import_module(f"{__name__}.{_COMMANDS[name][0]}")).values()
+        return next(member for member in members if isinstance(member, click.Command) and member.name == name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except GeosearchError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            raise click.ClickException(f"{error.filename or 'input or output'}: {error.strerror or error}") from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__)
+def main() -> None:
+    """A search engine for OGC map services.
+
+    Data is kept in the folder GEOSEARCH_HOME, or on the PostGIS server at GEOSEARCH_DATABASE_URL.
+    """
+    logging.basicConfig(format="%(message)s", level=logging.WARNING, stream=sys.stderr)
+    logging.getLogger("geosearch").setLevel(logging.INFO)
+    # The worker tells of a lost database once, where these would for every connection and job.
+    for name in ("procrastinate", "psycopg", "sqlalchemy.pool"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)

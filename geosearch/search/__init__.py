@@ -1,0 +1,1 @@
+"""Finds layers by words and by place, best first."""

@@ -1,0 +1,1 @@
+"""The database: its tables, and the ways in which the other parts meet through it."""

@@ -1,0 +1,1 @@
+"""Reading text: addresses, pages, lists and words. No network and no database."""

@@ -1,0 +1,3 @@
+from geosearch.cli import main
+
+main(prog_name="geosearch")

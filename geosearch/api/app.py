@@ -1,0 +1,25 @@
+from fastapi import FastAPI
+
+from geosearch import __version__
+from geosearch.api import crawls, findings, operations, search
+from geosearch.api.context import Context
+from geosearch.api.problems import Problem, explain_errors
+
+
+def create_app(context: Context | None) -> FastAPI:
+    """With no context, the app can only describe itself."""
+    app = FastAPI(
+        title="geosearch",
+        summary="A search engine for OGC map services",
+        version=__version__,
+        # FastAPI's own pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        responses={"4XX": {"model": Problem, "description": "What is wrong with the request"}},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.context = context
+    for routes in (search, findings, crawls, operations):
+        app.include_router(routes.router)
+    explain_errors(app)
+    return app

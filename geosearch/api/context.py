@@ -1,0 +1,26 @@
+"""What the routes share."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from geosearch.settings import Settings
+from geosearch.store.database import Database
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: Settings
+    database: Database
+    token: str
+    # Whether only this machine can connect.
+    local: bool = True
+
+
+async def _context(request: Request) -> Context:
+    context: Context = request.app.state.context
+    return context
+
+
+App = Annotated[Context, Depends(_context)]

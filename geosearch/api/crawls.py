@@ -1,0 +1,65 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Path, Query
+from pydantic import BaseModel, Field
+
+from geosearch.api.auth import require_token, require_token_from_afar
+from geosearch.api.context import App
+from geosearch.api.paging import Listing, Paging
+from geosearch.robot import crawls, reports
+from geosearch.robot.reports import CrawlReport, CrawlSummary, Refusal
+from geosearch.settings import DEFAULT_STRATEGY, Budget, Delay, Network, StrategyName
+
+router = APIRouter(prefix="/crawls", tags=["Crawls"], dependencies=[Depends(require_token_from_afar)])
+
+CrawlId = Annotated[int, Path(ge=1, lt=2**31)]
+
+
+class NewCrawl(BaseModel, extra="forbid"):
+    """What is left out follows the server's settings."""
+
+    seeds: list[str] = Field(min_length=1, examples=[["https://example.org/maps"]])
+    strategy: StrategyName = DEFAULT_STRATEGY
+    same_host: bool = False
+    max_requests: Budget | None = Field(None, examples=[500])
+    delay: Delay | None = Field(None, examples=[1])
+    allow_network: tuple[Network, ...] | None = Field(None, examples=[["10.0.0.0/8"]])
+
+
+@router.post("", status_code=201, dependencies=[Depends(require_token)])
+def start_crawl(app: App, new: NewCrawl) -> CrawlReport:
+    """Start a crawl, for any running worker to take up."""
+    overrides = {name: value for name, value in new if name in type(app.settings).model_fields and value is not None}
+    settings = app.settings.model_copy(update=overrides)
+    id = app.database.call(crawls.start_crawl, settings, new.seeds, new.strategy, new.same_host)
+    return app.database.call(reports.report, id)
+
+
+@router.post("/{id}/stop", dependencies=[Depends(require_token)])
+def stop_crawl(app: App, id: CrawlId) -> CrawlReport:
+    """Pause a crawl. `geosearch crawl` with no seed resumes it."""
+    app.database.call(crawls.stop_crawl, id, crawls.State.PAUSED)
+    return app.database.call(reports.report, id)
+
+
+@router.get("")
+def list_crawls(app: App, paging: Paging) -> Listing[CrawlSummary]:
+    """List the crawls, latest first."""
+    return Listing.of(app.database.call(reports.list_crawls, paging.limit, paging.offset), paging)
+
+
+@router.get("/{id}")
+def get_crawl(app: App, id: CrawlId) -> CrawlReport:
+    """Say what a crawl has found and refused so far."""
+    return app.database.call(reports.report, id)
+
+
+@router.get("/{id}/refusals")
+def list_refusals(
+    app: App,
+    id: CrawlId,
+    paging: Paging,
+    reason: Annotated[str | None, Query(description="Only for this reason.", examples=["robots_txt"])] = None,
+) -> Listing[Refusal]:
+    """List the addresses that were refused or failed: seeds first, then possible services, then pages."""
+    return Listing.of(app.database.call(reports.list_refusals, id, reason, paging.limit, paging.offset), paging)

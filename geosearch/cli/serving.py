@@ -1,0 +1,78 @@
+import time
+from contextlib import ExitStack, nullcontext, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import click
+
+from geosearch.api import server
+from geosearch.api.auth import token_file
+from geosearch.cli import options
+from geosearch.cli.crawl_report import Progress, tally
+from geosearch.cli.output import tell
+from geosearch.demo import sample_web
+from geosearch.jobs.crawling import run_crawl
+from geosearch.jobs.worker import background_worker
+from geosearch.robot.crawls import State, start_crawl
+from geosearch.robot.reports import report
+from geosearch.settings import DEFAULT_STRATEGY, Settings, load_settings
+from geosearch.store.database import open_database
+
+
+@click.command()
+@click.argument("seeds", nargs=-1, metavar="[SEED]...")
+@click.option("--host", default="127.0.0.1", show_default=True, help="Address to listen on.")
+@options.port
+@click.option("--no-worker", is_flag=True, help="Only answer requests, and leave crawling to `geosearch worker`.")
+@options.fetching
+def serve(seeds: tuple[str, ...], host: str, port: int, no_worker: bool, **flags: Any) -> None:
+    """Run the API and a worker. Seeds start a new crawl."""
+    settings = load_settings(**flags)
+    with suppress(KeyboardInterrupt), server.listen(host, port) as listener, open_database(settings) as database:
+        if seeds:
+            database.call(start_crawl, settings, seeds, DEFAULT_STRATEGY)
+        _announce(server.address_of(listener), settings)
+        with nullcontext() if no_worker else background_worker(database, settings):
+            server.serve(listener, database, settings)
+
+
+@click.command()
+def worker() -> None:
+    """Run one more worker on the same database. Each crawl keeps the delay and networks that it was started with."""
+    settings = load_settings()
+    with suppress(KeyboardInterrupt), open_database(settings) as database, background_worker(database, settings):
+        tell("Working. Ctrl-C stops.")
+        while True:
+            time.sleep(3600)
+
+
+@click.command()
+@options.port
+def demo(port: int) -> None:
+    """Crawl a small bundled web of sample services, and serve the result.
+
+    It needs no internet, and keeps its data in a folder of its own, which goes when it ends.
+    """
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        listener = stack.enter_context(server.listen("127.0.0.1", port))
+        home = Path(stack.enter_context(TemporaryDirectory(prefix="geosearch-demo-")))
+        settings = load_settings(home=home).model_copy(update={"database_url": None})
+        seeds = stack.enter_context(sample_web(0))
+        database = stack.enter_context(open_database(settings))
+        id = database.call(start_crawl, settings.model_copy(update={"delay": 0}), seeds, DEFAULT_STRATEGY)
+        tell(f"Crawling the sample web at {seeds[0]}")
+        with Progress() as progress:
+            run_crawl(database, settings, id, progress.show)
+        crawl = database.call(report, id)
+        if crawl.state != State.PAUSED:
+            tell(f"Found {tally(crawl)}.")
+            _announce(server.address_of(listener), settings)
+            with background_worker(database, settings):
+                server.serve(listener, database, settings)
+
+
+def _announce(address: str, settings: Settings) -> None:
+    tell(f"Serving on {address}. Ctrl-C stops.")
+    tell(f"  Search: {address}/search?q=wheat&bbox=113,34,114,35")
+    tell(f"  Token:  {'GEOSEARCH_TOKEN' if settings.token else token_file(settings)}")

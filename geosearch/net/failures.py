@@ -1,0 +1,50 @@
+from enum import StrEnum
+
+from geosearch.text.secrets import redact
+
+
+class Failure(StrEnum):
+    """Why an address gave no usable answer."""
+
+    PRIVATE = "private_address"
+    FORBIDDEN = "robots_txt"
+    TOO_LONG = "address_too_long"
+    UNREACHABLE = "unreachable"
+    CERTIFICATE = "bad_certificate"
+    TIMEOUT = "timeout"
+    BROKEN = "broken_answer"
+    TOO_LARGE = "too_large"
+    REDIRECT = "bad_redirect"
+    RESTRICTED = "restricted"
+    BUSY = "busy"
+    SERVER_ERROR = "server_error"
+    CLIENT_ERROR = "http_error"
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether asking again a little later could well succeed."""
+        return self in (Failure.BUSY, Failure.SERVER_ERROR, Failure.BROKEN)
+
+    @property
+    def may_be_a_service(self) -> bool:
+        """Whether a map server might answer so when it is asked without its parameters."""
+        return self in (Failure.CLIENT_ERROR, Failure.SERVER_ERROR)
+
+    @property
+    def may_be_wrong_scheme(self) -> bool:
+        """Whether https might work where http failed so, or the other way round."""
+        return self in (Failure.UNREACHABLE, Failure.BROKEN, Failure.TIMEOUT)
+
+
+class FetchError(Exception):
+    def __init__(self, failure: Failure, detail: str) -> None:
+        super().__init__(redact(detail))
+        self.failure = failure
+
+
+def status_error(status: int) -> FetchError:
+    if status in (401, 403):
+        return FetchError(Failure.RESTRICTED, f"HTTP {status}: the server wants a login or a key")
+    if status in (429, 503):
+        return FetchError(Failure.BUSY, f"HTTP {status}: the server is busy")
+    return FetchError(Failure.SERVER_ERROR if status >= 500 else Failure.CLIENT_ERROR, f"HTTP {status}")

@@ -1,0 +1,176 @@
+"""Fetches an address: hop by hop, each one paced and guarded, all within one deadline."""
+
+import asyncio
+import re
+import ssl
+import time
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Self
+from urllib.parse import unquote_to_bytes, urlsplit
+
+import httpcore
+
+from geosearch import __version__
+from geosearch.net.bodies import Limits, read_body
+from geosearch.net.connections import open_pool
+from geosearch.net.failures import Failure, FetchError, status_error
+from geosearch.net.guard import Access
+from geosearch.net.pace import Pace, retry_after
+from geosearch.settings import Settings
+from geosearch.text.urls import absolute, origin_of, site_of
+
+ROBOT_NAME = "geosearch"
+
+# Called before each hop. It may wait, or raise to stop the fetch.
+Admit = Callable[[str], Awaitable[None]]
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+_CONNECT_TIMEOUT = 10
+_MEDIA = re.compile(r"(image|audio|video|font)/|application/(pdf|zip|msword|vnd\.(ms-|openxml|oasis))")
+
+
+@dataclass(frozen=True)
+class Response:
+    url: str
+    status: int
+    headers: dict[str, str]
+    body: bytes = b""
+
+    @property
+    def content_type(self) -> str:
+        return self.headers.get("content-type", "").lower()
+
+    def raise_for_status(self) -> None:
+        if not 200 <= self.status < 300:
+            raise status_error(self.status)
+
+
+class Fetcher:
+    """Makes one request at a time. It keeps connections and each site's pace, and no cookies."""
+
+    def __init__(self, settings: Settings, access: Access) -> None:
+        self._settings = settings
+        self._access = access
+        self._pools: dict[str, httpcore.AsyncConnectionPool] = {}
+        self.paces: defaultdict[str, Pace] = defaultdict(lambda: Pace(access.delay))
+        self.page_limits = Limits(
+            settings.max_page_mb, settings.page_timeout, "GEOSEARCH_MAX_PAGE_MB", "GEOSEARCH_PAGE_TIMEOUT"
+        )
+        self.document_limits = Limits(
+            settings.max_document_mb,
+            settings.document_timeout,
+            "GEOSEARCH_MAX_DOCUMENT_MB",
+            "GEOSEARCH_DOCUMENT_TIMEOUT",
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        for pool in self._pools.values():
+            await pool.aclose()
+
+    async def get(self, url: str, limits: Limits, admit: Admit | None = None) -> Response:
+        """Return the last hop's answer, whatever its status. Images and other media come without their body."""
+        hops: list[str] = []
+        seconds_left = limits.seconds
+        while True:
+            self._check_hop(url, hops)
+            hops.append(url)
+            if admit:
+                await admit(url)
+            pace = await self._wait_for_turn(url)
+            started = time.monotonic()
+            try:
+                response = await self._exchange(url, limits, seconds_left)
+            finally:
+                pace.answered()
+            seconds_left -= time.monotonic() - started
+            if response.status == 429 or (response.status == 503 and "retry-after" in response.headers):
+                pace.pause(retry_after(response.headers.get("retry-after", "")))
+            if response.status not in _REDIRECTS:
+                return response
+            url = _redirect_target(response)
+
+    def _check_hop(self, url: str, earlier: list[str]) -> None:
+        length, redirects = self._settings.max_url_length, self._settings.max_redirects
+        if len(url) > length:
+            raise FetchError(Failure.TOO_LONG, f"the address is over {length} characters (GEOSEARCH_MAX_URL_LENGTH)")
+        if url in earlier:
+            raise FetchError(Failure.REDIRECT, "the redirects go round in a circle")
+        if len(earlier) > redirects:
+            raise FetchError(Failure.REDIRECT, f"more than {redirects} redirects (GEOSEARCH_MAX_REDIRECTS)")
+
+    async def _wait_for_turn(self, url: str) -> Pace:
+        pace = self.paces[site_of(url)]
+        if pace.wait > max(self._settings.max_wait, self._access.delay):
+            raise FetchError(Failure.BUSY, f"the server asks us to wait {pace.wait:.0f} s (GEOSEARCH_MAX_WAIT)")
+        if pace.wait:
+            await asyncio.sleep(pace.wait)
+        return pace
+
+    async def _exchange(self, url: str, limits: Limits, seconds: float) -> Response:
+        try:
+            async with asyncio.timeout(seconds):
+                return await self._request(url, limits)
+        except TimeoutError:
+            detail = f"no full answer within {limits.seconds:g} s ({limits.time_setting})"
+            raise FetchError(Failure.TIMEOUT, detail) from None
+        except (httpcore.ConnectError, httpcore.ConnectTimeout, httpcore.ProxyError) as error:
+            raise _connection_failure(url, error) from None
+        except (httpcore.NetworkError, httpcore.ProtocolError, OSError) as error:
+            raise FetchError(Failure.BROKEN, f"the answer broke off: {str(error)[:200] or 'reset'}") from None
+
+    async def _request(self, url: str, limits: Limits) -> Response:
+        origin, parts = origin_of(url), urlsplit(url)
+        if origin not in self._pools:
+            self._pools[origin] = await open_pool(origin, self._access, self._settings.unverified_hosts)
+        target = f"{parts.path}?{parts.query}" if parts.query else parts.path
+        async with self._pools[origin].stream(
+            "GET",
+            httpcore.URL(scheme=parts.scheme, host=parts.hostname or "", port=parts.port, target=target),
+            headers=list(self._headers(url).items()),
+            extensions={"timeout": {"connect": _CONNECT_TIMEOUT}},
+        ) as answer:
+            headers = {name.decode().lower(): value.decode(errors="replace") for name, value in answer.headers}
+            if answer.status in _REDIRECTS or _MEDIA.match(headers.get("content-type", "").lower()):
+                return Response(url, answer.status, headers)
+            if float(headers.get("content-length", 0)) > limits.size and not limits.truncate:
+                raise limits.too_large()
+            body = await read_body(answer.aiter_stream(), headers.get("content-encoding", ""), limits)
+            return Response(url, answer.status, headers, body)
+
+    def _headers(self, url: str) -> dict[str, str]:
+        contact = f"; +{self._settings.contact}" if self._settings.contact else ""
+        login, _, host = urlsplit(url).netloc.rpartition("@")
+        headers = {
+            "Host": host,
+            "User-Agent": f"{ROBOT_NAME}/{__version__} (map service robot{contact})",
+            "Accept": "*/*",
+            "Accept-Encoding": "gzip",
+        }
+        if login:
+            headers["Authorization"] = f"Basic {b64encode(unquote_to_bytes(login)).decode()}"
+        return headers
+
+
+def _redirect_target(response: Response) -> str:
+    """A login in the address carries over only to a relative target, and so never to another server."""
+    location = response.headers.get("location")
+    if not location or not (url := absolute(location, response.url)):
+        raise FetchError(Failure.REDIRECT, "the redirect leads to no http or https address")
+    return url
+
+
+def _connection_failure(url: str, error: BaseException) -> FetchError:
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, ssl.SSLCertVerificationError):
+        cause = cause.__cause__ or cause.__context__
+    host = urlsplit(url).hostname
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        detail = f"the certificate of {host} fails: {cause.verify_message} (GEOSEARCH_UNVERIFIED_HOSTS exempts a host)"
+        return FetchError(Failure.CERTIFICATE, detail)
+    return FetchError(Failure.UNREACHABLE, f"no connection to {host}: {str(error) or 'no answer'}")

@@ -1,0 +1,59 @@
+"""Keeps links from the web out of private networks."""
+
+import asyncio
+import socket
+from collections.abc import Iterable
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import Self
+
+from pydantic import BaseModel
+
+from geosearch.net.failures import Failure, FetchError
+from geosearch.settings import Delay, Network, Settings
+from geosearch.text.urls import host_and_port
+
+Address = IPv4Address | IPv6Address
+
+_GLOBAL_UNICAST = ip_network("2000::/3")
+_NAT64 = ip_network("64:ff9b::/96")
+# Python counts these as global: protocol assignments, and a cloud's own services.
+_NOT_PUBLIC = (ip_network("192.0.0.0/24"), ip_network("168.63.129.16/32"), ip_network("2001::/23"))
+
+
+def is_public(address: Address) -> bool:
+    if isinstance(address, IPv6Address):
+        translated = IPv4Address(int(address) & 0xFFFFFFFF) if address in _NAT64 else None
+        if embedded := address.ipv4_mapped or address.sixtofour or translated:
+            return is_public(embedded)
+        if address not in _GLOBAL_UNICAST:
+            return False
+    return address.is_global and not address.is_multicast and not any(address in net for net in _NOT_PUBLIC)
+
+
+class Access(BaseModel, frozen=True):
+    """Where the operator lets us go, and how fast. It is stored with a crawl, so that every worker keeps to it."""
+
+    delay: Delay
+    networks: tuple[Network, ...] = ()
+    typed: frozenset[tuple[str, int]] = frozenset()
+
+    @classmethod
+    def to(cls, typed_urls: Iterable[str], settings: Settings) -> Self:
+        typed = frozenset(map(host_and_port, typed_urls))
+        return cls(delay=settings.delay, networks=settings.allow_network, typed=typed)
+
+    def permits(self, host: str, port: int, address: Address) -> bool:
+        return is_public(address) or (host, port) in self.typed or any(address in net for net in self.networks)
+
+
+async def resolve(host: str, port: int) -> list[Address]:
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise FetchError(Failure.UNREACHABLE, f"no host named {host} was found") from None
+    return list(dict.fromkeys(ip_address(sockaddr[0]) for *_, sockaddr in found))
+
+
+def refusal(host: str, address: Address) -> FetchError:
+    where = str(address) if host == str(address) else f"{host} ({address})"
+    return FetchError(Failure.PRIVATE, f"{where} is not a public address; --allow-network {address} admits it")

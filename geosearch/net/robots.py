@@ -1,0 +1,40 @@
+"""robots.txt, as RFC 9309 has it."""
+
+from functools import lru_cache
+
+from protego import Protego
+
+from geosearch.net.failures import Failure, FetchError
+from geosearch.net.fetcher import ROBOT_NAME, Admit, Fetcher
+from geosearch.text.pages import decode
+
+# The RFC asks for at least 500 KiB to be read.
+_MAX_MEGABYTES = 0.5
+
+
+class Rules:
+    def __init__(self, text: str) -> None:
+        self._parsed = _parse(text)
+        self.crawl_delay = self._parsed.crawl_delay(ROBOT_NAME) or 0
+
+    def check(self, url: str) -> None:
+        if not self._parsed.can_fetch(url, ROBOT_NAME):
+            raise FetchError(Failure.FORBIDDEN, "robots.txt forbids it")
+
+
+_parse = lru_cache(maxsize=256)(Protego.parse)
+
+
+async def fetch_robots(fetcher: Fetcher, origin: str, admit: Admit) -> str:
+    """Return an origin's rules, empty where it has none. A FetchError means that nothing may be fetched."""
+    limits = fetcher.page_limits._replace(megabytes=_MAX_MEGABYTES, truncate=True)
+    try:
+        response = await fetcher.get(f"{origin}/robots.txt", limits, admit)
+        response.raise_for_status()
+    except FetchError as error:
+        if error.failure in (Failure.CLIENT_ERROR, Failure.RESTRICTED, Failure.REDIRECT):
+            return ""
+        if error.failure.may_pass:
+            raise FetchError(error.failure, f"robots.txt cannot be read, which forbids everything: {error}") from None
+        raise
+    return decode(response.body, "text/plain; charset=utf-8")

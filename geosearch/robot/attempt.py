@@ -1,0 +1,137 @@
+"""Fetches one entry, and gathers what came of it."""
+
+import logging
+from dataclasses import dataclass, field, replace
+
+from sqlalchemy.exc import OperationalError
+
+from geosearch.net.failures import Failure, FetchError
+from geosearch.net.fetcher import Fetcher
+from geosearch.ogc.addresses import service_address
+from geosearch.ogc.clues import Clue
+from geosearch.probe import Reading, ask, read_response
+from geosearch.robot.budget import Allowance, OutOfBudget
+from geosearch.robot.crawls import Crawl
+from geosearch.robot.entries import Entry, Outcome
+from geosearch.robot.leads import leads, moved
+from geosearch.robot.permission import Barred, Permission
+from geosearch.settings import Settings
+from geosearch.store.pages import PageRecord
+from geosearch.store.saving import Finding
+from geosearch.text.secrets import redact
+from geosearch.text.urls import site_of
+
+log = logging.getLogger(__name__)
+
+# A longer wait ends the visit, and frees its place for another site.
+SHORT_WAIT = 2
+_PAUSE_BEFORE_RETRY = 1
+
+
+@dataclass
+class Harvest:
+    changed: list[Entry] = field(default_factory=list)
+    met: list[Entry] = field(default_factory=list)
+    pages: list[PageRecord] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+class NotYet(Exception):
+    """The site may not be asked again for a while."""
+
+
+class _Elsewhere(Exception):
+    """A redirect leaves the site. Only a visit to the other site may follow it."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+
+
+@dataclass
+class Attempt:
+    entry: Entry
+    crawl: Crawl
+    settings: Settings
+    fetcher: Fetcher
+    allowance: Allowance
+    permission: Permission
+    harvest: Harvest
+    _requests: int = 0
+
+    async def run(self) -> None:
+        try:
+            self._succeed(await self._fetch())
+        except _Elsewhere as redirect:
+            self._hand_over(redirect.url)
+        except FetchError as error:
+            self._fail(error)
+        except (NotYet, OutOfBudget, OperationalError):
+            raise
+        except Exception as error:
+            # Left waiting, a page that trips a bug of ours would be fetched again and again.
+            log.exception("Could not handle %s", redact(self.entry.url))
+            self.entry.outcome, self.entry.detail = Outcome.OUR_FAULT, type(error).__name__
+        self.harvest.changed.append(self.entry)
+
+    async def _fetch(self) -> Reading:
+        entry = self.entry
+        if entry.ask:
+            return await ask(self.fetcher, Clue(entry.url, entry.ask), self._admit)
+        return await read_response(await self.fetcher.get(entry.url, self.fetcher.page_limits, self._admit))
+
+    async def _admit(self, url: str) -> None:
+        entry = self.entry
+        if site_of(url) != entry.site:
+            raise _Elsewhere(url)
+        if not (entry.ask and entry.typed):
+            self._put_off_if_early()
+            await self.permission.check(url, lambda _: self.allowance.spend(), last_try=entry.tries > 0)
+        self._put_off_if_early()
+        await self.allowance.spend()
+        self._requests += 1
+
+    def _put_off_if_early(self) -> None:
+        # Once under way, an attempt sleeps instead: starting over would never get it further.
+        if not self._requests and self.fetcher.paces[self.entry.site].wait > SHORT_WAIT:
+            raise NotYet
+
+    def _succeed(self, reading: Reading) -> None:
+        entry, harvest = self.entry, self.harvest
+        if reading.service:
+            finding = Finding(reading.service, reading.url, entry.found_on, self.crawl.id)
+            harvest.findings.append(finding)
+            entry.outcome, entry.detail = Outcome.SERVICE, finding.id
+        elif entry.ask:
+            entry.outcome, entry.detail = Outcome.NOT_A_SERVICE, redact(reading.reason or "")
+        else:
+            entry.outcome = Outcome.READ
+            if reading.page:
+                harvest.pages.append(PageRecord.of(reading.page, reading.size))
+        harvest.met += leads(entry, reading, self.crawl.strategy.weigh(reading))
+
+    def _hand_over(self, url: str) -> None:
+        entry = self.entry
+        if entry.redirects >= self.settings.max_redirects:
+            self._fail(FetchError(Failure.REDIRECT, f"more than {entry.redirects} redirects (GEOSEARCH_MAX_REDIRECTS)"))
+        else:
+            self.harvest.met.append(replace(moved(entry, url), redirects=entry.redirects + 1))
+            entry.outcome, entry.detail = Outcome.MOVED, redact(url)
+
+    def _fail(self, error: FetchError) -> None:
+        entry, failure = self.entry, error.failure
+        if self._deserves_retry(error):
+            entry.tries += 1
+            self.fetcher.paces[entry.site].pause(_PAUSE_BEFORE_RETRY)
+        elif entry.fallback_url and failure.may_be_wrong_scheme:
+            self.harvest.met.append(moved(entry, entry.fallback_url))
+            entry.outcome, entry.detail = Outcome.MOVED, redact(entry.fallback_url)
+        else:
+            entry.outcome, entry.detail = failure, str(error)
+            if entry.typed and not entry.ask and failure.may_be_a_service and not isinstance(error, Barred):
+                self.harvest.met += leads(entry, Reading(service_address(entry.url)), 0)
+
+    def _deserves_retry(self, error: FetchError) -> bool:
+        """A broken page costs one request. A seed, a service and a robots.txt are each worth a second."""
+        if self.entry.tries or not error.failure.may_pass or isinstance(error, Barred):
+            return False
+        return error.failure is Failure.BUSY or bool(self.entry.ask) or self.entry.typed or not self._requests

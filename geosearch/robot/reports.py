@@ -1,0 +1,85 @@
+"""What a crawl has found, what it refused, and why it stopped."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, func, select, text
+
+from geosearch.errors import NotFound
+from geosearch.net.failures import Failure
+from geosearch.robot.crawls import State
+from geosearch.robot.entries import Outcome
+from geosearch.store.paging import Slice, one_slice
+from geosearch.store.records import Shown
+from geosearch.store.tables import crawl_sites, crawls, frontier
+
+_REFUSALS = [*Failure, Outcome.OTHER_HOST, Outcome.OUR_FAULT]
+_REFUSAL = select(*frontier.c["url", "ask", "detail", "found_on"], frontier.c.outcome.label("reason"))
+_FOUND = text("""
+    SELECT count(*) AS services, coalesce(sum(layer_count), 0) AS layers FROM services
+    WHERE id IN (SELECT detail FROM frontier WHERE crawl_id = :crawl AND outcome = 'service')
+""")
+
+
+class CrawlSummary(BaseModel):
+    id: int
+    seeds: list[Shown]
+    strategy: str
+    same_host: bool
+    state: State
+    requests: int
+    budget_left: int
+    started_at: datetime
+    ended_at: datetime | None
+
+
+class CrawlReport(CrawlSummary):
+    pages: int
+    services: int
+    layers: int
+    refused: dict[str, int] = Field(description="Addresses that were refused or failed, counted by reason.")
+
+
+class Refusal(BaseModel):
+    url: Shown
+    ask: str | None = Field(description="The type of service that it may be, or null for a page.")
+    reason: str
+    detail: str | None
+    found_on: Shown | None
+
+
+def list_crawls(connection: Connection, limit: int, offset: int) -> Slice[CrawlSummary]:
+    return one_slice(connection, select(crawls).order_by(crawls.c.id.desc()), CrawlSummary, limit, offset)
+
+
+def report(connection: Connection, id: int) -> CrawlReport:
+    crawl = connection.execute(select(crawls).where(crawls.c.id == id)).first()
+    if not crawl:
+        raise NotFound(f"there is no crawl {id}")
+    pages = connection.scalar(select(func.sum(crawl_sites.c.pages)).where(crawl_sites.c.crawl_id == id))
+    refused = (
+        select(frontier.c.outcome, func.count())
+        .where(frontier.c.crawl_id == id, frontier.c.outcome.in_(_REFUSALS))
+        .group_by(frontier.c.outcome)
+        .order_by(func.count().desc(), frontier.c.outcome)
+    )
+    found = connection.execute(_FOUND, {"crawl": id}).one()
+    by_reason = dict(connection.execute(refused).all())
+    return CrawlReport(**crawl._asdict(), **found._asdict(), pages=pages, refused=by_reason)
+
+
+def list_refusals(connection: Connection, id: int, reason: str | None, limit: int, offset: int) -> Slice[Refusal]:
+    """List what was refused or failed: seeds first, then possible services, then pages."""
+    seed = frontier.c.depth == 0
+    query = (
+        _REFUSAL.where(frontier.c.crawl_id == id)
+        .where(frontier.c.outcome == reason if reason else frontier.c.outcome.in_(_REFUSALS))
+        .order_by(seed.desc(), frontier.c.ask.is_(None), frontier.c.position)
+    )
+    return one_slice(connection, query, Refusal, limit, offset)
+
+
+def fruitless_seeds(connection: Connection, id: int, limit: int) -> list[Refusal]:
+    """List the seeds that were asked for capabilities, and what they answered instead."""
+    asked_in_vain = frontier.c.crawl_id == id, frontier.c.depth == 0, frontier.c.outcome == Outcome.NOT_A_SERVICE
+    return one_slice(connection, _REFUSAL.where(*asked_in_vain).order_by(frontier.c.position), Refusal, limit, 0).items

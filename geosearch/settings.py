@@ -1,0 +1,73 @@
+"""Every setting, with its default. Each is read from the variable GEOSEARCH_<NAME>."""
+
+import os
+import sys
+from ipaddress import ip_network
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from platformdirs import user_data_path
+from pydantic import BeforeValidator, Field, IPvAnyNetwork, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from geosearch.errors import GeosearchError
+
+
+def _default_home() -> Path:
+    # As root the database runs as another user, who cannot pass through /root.
+    if sys.platform == "linux" and os.geteuid() == 0:
+        return Path("/var/lib/geosearch")
+    return user_data_path("geosearch")
+
+
+def _words(value: Any) -> Any:
+    return value.lower().replace(",", " ").split() if isinstance(value, str) else value
+
+
+StrategyName = Literal["bfs", "dfs", "hybrid"]
+DEFAULT_STRATEGY: StrategyName = "hybrid"
+
+Network = Annotated[IPvAnyNetwork, BeforeValidator(lambda text: ip_network(str(text), strict=False))]
+Delay = Annotated[float, Field(ge=0, le=86_400)]
+Budget = Annotated[int, Field(gt=0, le=1_000_000_000)]
+Count = Annotated[int, Field(gt=0)]
+Amount = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="GEOSEARCH_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=_default_home)
+    database_url: SecretStr | None = None
+    token: SecretStr | None = None
+
+    contact: str | None = Field(None, pattern=r"^[ -~]+$")
+    delay: Delay = 1
+    allow_network: Annotated[tuple[Network, ...], NoDecode, BeforeValidator(_words)] = ()
+    unverified_hosts: Annotated[frozenset[str], NoDecode, BeforeValidator(_words)] = frozenset()
+    concurrency: Count = 16
+
+    max_requests: Budget = 10_000
+    max_url_length: Count = 2048
+    max_redirects: int = Field(5, ge=0)
+    max_page_mb: Amount = 10
+    max_document_mb: Amount = 100
+    page_timeout: Amount = 30
+    document_timeout: Amount = 120
+    max_wait: Amount = 60
+
+    max_query_length: Count = 500
+    max_results: Count = 1000
+    query_timeout: Amount = 5
+
+
+def load_settings(**flags: Any) -> Settings:
+    """Read the environment. Flags that were given take precedence over it."""
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    try:
+        return Settings(**given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        source = f"--{name.replace('_', '-')}" if name in given else f"GEOSEARCH_{name.upper()}"
+        raise GeosearchError(f"{source}: {problem['msg'].removeprefix('Value error, ')}") from None

@@ -1,0 +1,32 @@
+"""Writes many rows with one statement."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from sqlalchemy import Connection, Table, TextClause, text
+
+Row = Mapping[str, Any]
+
+
+def as_json(rows: Sequence[Any]) -> str:
+    """Rows travel as one JSON value, which is several times cheaper to build than a parameter for each cell."""
+    return json.dumps(rows, ensure_ascii=False, default=str)
+
+
+def upsert(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
+    """Insert rows or, where their key is taken and they differ, update them."""
+    if rows:
+        connection.execute(_upsert(table, tuple(rows[0])), {"rows": as_json(rows)})
+
+
+@cache
+def _upsert(table: Table, columns: tuple[str, ...]) -> TextClause:
+    key = ", ".join(table.primary_key.columns.keys())
+    names, old, new = (", ".join(f'{prefix}"{name}"' for name in columns) for prefix in ("", "old.", "excluded."))
+    return text(f"""
+        INSERT INTO {table.name} AS old ({names})
+        SELECT {names} FROM json_populate_recordset(NULL::{table.name}, :rows) ORDER BY {key}
+        ON CONFLICT ({key}) DO UPDATE SET ({names}) = ROW({new}) WHERE ROW({old}) IS DISTINCT FROM ROW({new})
+    """)

@@ -1,0 +1,82 @@
+"""Opens the database, embedded or on a server, and runs transactions on it."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Concatenate, ParamSpec, TypeVar
+
+import psycopg
+from sqlalchemy import Connection, create_engine
+from sqlalchemy.exc import DBAPIError, OperationalError
+
+from geosearch.errors import GeosearchError
+from geosearch.settings import Settings
+from geosearch.store.embedded import Cluster, embedded_database
+from geosearch.store.schema import migrate
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Database:
+    def __init__(self, url: str, cluster: Cluster | None = None) -> None:
+        self.url = url
+        self._cluster = cluster
+        # Parameters are kept out of error messages, since addresses among them may hold keys.
+        self.engine = create_engine("postgresql+psycopg://", creator=self._connect, hide_parameters=True, pool_size=10)
+
+    def call(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Call `work` with a connection, in a transaction of its own."""
+        with self.engine.begin() as connection:
+            return work(connection, *args, **kwargs)
+
+    async def run(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """As `call`, without holding up the event loop."""
+        return await asyncio.to_thread(lambda: self.call(work, *args, **kwargs))
+
+    def snapshot(self) -> Connection:
+        """Return a connection that sees the database as it is now, however long it is read."""
+        return self.engine.connect().execution_options(isolation_level="REPEATABLE READ")
+
+    def _connect(self) -> psycopg.Connection:
+        if self._cluster:
+            self._cluster.ensure_running()
+        connection = psycopg.connect(self.url, connect_timeout=10, autocommit=True)
+        connection.execute("SET TIME ZONE 'UTC'; SET jit = off")
+        connection.autocommit = False
+        return connection
+
+
+@contextmanager
+def open_database(settings: Settings) -> Iterator[Database]:
+    with ExitStack() as stack:
+        if settings.database_url:
+            database = Database(_server_url(settings.database_url.get_secret_value()))
+        else:
+            cluster = stack.enter_context(embedded_database(settings.home))
+            database = Database(cluster.url, cluster)
+        stack.callback(database.engine.dispose)
+        try:
+            database.call(migrate)
+        except DBAPIError as error:
+            cure = "; check GEOSEARCH_DATABASE_URL, and that the server has PostGIS" if settings.database_url else ""
+            raise GeosearchError(f"cannot open the database: {_first_line(error)}{cure}") from None
+        try:
+            yield database
+        except OperationalError as error:
+            raise GeosearchError(f"the database failed: {_first_line(error)}") from None
+
+
+def _first_line(error: DBAPIError) -> str:
+    return str(error.orig).strip().partition("\n")[0]
+
+
+def _server_url(text: str) -> str:
+    scheme, _, rest = text.partition("://")
+    url = f"postgresql://{rest}"
+    try:
+        if scheme.partition("+")[0] in ("postgresql", "postgres", "postgis") and psycopg.conninfo.conninfo_to_dict(url):
+            return url
+    except psycopg.ProgrammingError:
+        pass  # its message would repeat the password
+    raise GeosearchError("GEOSEARCH_DATABASE_URL must look like postgresql://user:password@host:5432/database")

@@ -1,0 +1,72 @@
+"""The pages that the robot has read."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from hashlib import blake2b
+from typing import Self
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, select
+
+from geosearch.errors import NotFound
+from geosearch.store.bulk import upsert
+from geosearch.store.paging import Slice, one_slice
+from geosearch.store.tables import pages
+from geosearch.text.pages import Page
+from geosearch.text.secrets import redact
+from geosearch.text.urls import site_of
+
+_MAX_TITLE = 1000
+
+
+class PageSummary(BaseModel):
+    id: UUID
+    url: str
+    site: str
+    title: str
+    length: int = Field(description="In bytes, as it was served.")
+    internal_links: int
+    external_links: int
+    fetched_at: datetime
+
+
+class PageRecord(PageSummary):
+    text: str
+
+    @classmethod
+    def of(cls, page: Page, length: int) -> Self:
+        site = site_of(page.url)
+        linked_sites = [site_of(link.url) for link in page.links if link.tag in ("a", "area")]
+        return cls(
+            id=key_of(page.url),
+            url=redact(page.url),
+            site=site,
+            title=redact(page.title[:_MAX_TITLE]),
+            text=redact(page.text),
+            length=length,
+            internal_links=linked_sites.count(site),
+            external_links=len(linked_sites) - linked_sites.count(site),
+            fetched_at=datetime.now(UTC),
+        )
+
+
+def key_of(text: str) -> UUID:
+    """Return a short key for an address, which may itself be too long for an index."""
+    return UUID(bytes=blake2b(text.encode(), digest_size=16).digest())
+
+
+def save_pages(connection: Connection, records: Sequence[PageRecord]) -> None:
+    upsert(connection, pages, [dict(record) for record in {record.id: record for record in records}.values()])
+
+
+def list_pages(connection: Connection, site: str | None, limit: int, offset: int) -> Slice[PageSummary]:
+    query = select(*pages.c[*PageSummary.model_fields]).order_by(pages.c.fetched_at.desc(), pages.c.id)
+    return one_slice(connection, query.where(pages.c.site == site) if site else query, PageSummary, limit, offset)
+
+
+def get_page(connection: Connection, id: UUID) -> PageRecord:
+    row = connection.execute(select(pages).where(pages.c.id == id)).first()
+    if not row:
+        raise NotFound(f"there is no page {id}")
+    return PageRecord(**row._asdict())

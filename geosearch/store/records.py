@@ -1,0 +1,103 @@
+"""Services and layers as they leave the program, and as `import` takes them back."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+
+from geosearch.ogc.boxes import geographic_box
+from geosearch.ogc.records import Box, Layer, Service, ServiceType, TimeExtent
+from geosearch.text.secrets import redact
+
+
+class Health(StrEnum):
+    FAST = "fast"
+    SLOW = "slow"
+    BROKEN = "broken"
+    RESTRICTED = "restricted"
+    DEAD = "dead"
+    UNKNOWN = "unknown"
+
+
+def _on_earth(sides: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
+    west, south, east, north = sides
+    if max(abs(west), abs(east)) <= 180 and -90 <= south <= north <= 90:
+        return sides
+    if box := geographic_box(*sides):
+        return box
+    raise ValueError("a box is [west, south, east, north] in degrees")
+
+
+def _none_as_empty(value: Any) -> Any:
+    return () if value is None else value
+
+
+# PostgreSQL cannot store NUL.
+Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", ""))]
+Shown = Annotated[Text, AfterValidator(redact)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(_none_as_empty)]
+Moment = Annotated[datetime, AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC))]
+Sides = Annotated[tuple[float, float, float, float], AfterValidator(_on_earth)]
+
+
+class LayerRecord(BaseModel, coerce_numbers_to_str=True):
+    name: Text = Field(min_length=1)
+    title: Shown | None = None
+    abstract: Shown | None = None
+    keywords: Texts = ()
+    bbox: Sides | None = Field(None, description="West, south, east, north. West > east crosses 180°.")
+    crs: Texts = Field((), description="Those beyond the service's own.")
+    time: tuple[Moment, Moment | None] | None = Field(None, description="Start and end. No end means up to now.")
+
+    def as_layer(self) -> Layer:
+        bbox, time = self.bbox and Box(*self.bbox), self.time and TimeExtent(*self.time)
+        return Layer(self.name, self.title, self.abstract, self.keywords, bbox, self.crs, time)
+
+
+class Description(BaseModel, coerce_numbers_to_str=True):
+    """What a service says about itself, apart from its layers."""
+
+    type: Annotated[ServiceType, BeforeValidator(lambda name: str(name).upper())]
+    version: Text | None = None
+    title: Shown | None
+    abstract: Shown | None = None
+    keywords: Texts = ()
+    provider: Text | None = None
+    access_constraints: Shown | None = None
+    fees: Shown | None = None
+    crs: Texts = Field((), description="Those that every layer offers.")
+    formats: Texts = ()
+    advertised_url: Shown | None = None
+    warnings: Texts = ()
+
+
+class Document(Description):
+    layers: Annotated[list[LayerRecord], BeforeValidator(_none_as_empty)] = []
+
+    @classmethod
+    def of(cls, service: Service) -> Self:
+        return cls.model_validate(service, from_attributes=True)
+
+    def as_service(self) -> Service:
+        description = {name: getattr(self, name) for name in Description.model_fields}
+        return Service(**description, layers=tuple(layer.as_layer() for layer in self.layers))
+
+
+class Listing(BaseModel):
+    """What the index knows of a service."""
+
+    id: str | None = None
+    url: Text = Field(description="The address to give a GIS client.")
+    needs_key: bool = Field(False, description="A password or key was left out of the address.")
+    health: Health | None = None
+    found_on: Text | None = Field(None, description="The page that led to it.")
+
+
+class ServiceSummary(Description, Listing):
+    layer_count: int
+    first_seen: datetime
+
+
+class ServiceRecord(Document, Listing):
+    pass

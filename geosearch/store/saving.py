@@ -1,0 +1,142 @@
+"""Saves services with their layers."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection, Row, Text, all_, any_, delete, literal, select
+from sqlalchemy.dialects.postgresql import ARRAY
+
+from geosearch.ogc.addresses import identity, service_address
+from geosearch.ogc.records import Box, Layer, Service
+from geosearch.store.bulk import upsert
+from geosearch.store.tables import layers, services
+from geosearch.store.words import layer_words, service_words
+from geosearch.text.secrets import redact
+from geosearch.text.urls import site_of
+
+_LAYERS_AT_ONCE = 2000
+
+
+@dataclass(frozen=True)
+class Finding:
+    service: Service
+    # The request that the service answered.
+    request_url: str
+    found_on: str | None = None
+    crawl_id: int | None = None
+    health: str | None = None
+    key_withheld: bool = False
+
+    @property
+    def id(self) -> str:
+        """The same in every database, so links to a service outlive an export and import."""
+        return _digest(identity(self.service.type, self.request_url))
+
+
+def save_services(connection: Connection, findings: Sequence[Finding]) -> None:
+    by_id = {finding.id: finding for finding in findings}
+    known = select(services).where(services.c.id == any_(_array(by_id))).order_by(services.c.id).with_for_update()
+    stored = {row.id: row for row in connection.execute(known)}
+    rows = [_service_row(id, finding, stored.get(id)) for id, finding in by_id.items()]
+    upsert(connection, services, rows)
+
+    changed = [row["id"] for row in rows if row["id"] not in stored or stored[row["id"]].digest != row["digest"]]
+    layer_rows = (row for id in changed for row in _layer_rows(id, by_id[id].service))
+    listed: list[str] = []
+    while batch := list(islice(layer_rows, _LAYERS_AT_ONCE)):
+        upsert(connection, layers, batch)
+        listed += (row["id"] for row in batch)
+    if revised := [id for id in changed if id in stored]:
+        unlisted = layers.c.service_id == any_(_array(revised)), layers.c.id != all_(_array(listed))
+        connection.execute(delete(layers).where(*unlisted))
+
+
+def _service_row(id: str, finding: Finding, stored: Row[Any] | None) -> dict[str, Any]:
+    service = finding.service
+    return {
+        "id": id,
+        "type": service.type,
+        "site": site_of(finding.request_url),
+        **_best_address(finding, stored),
+        "version": service.version,
+        "title": _shown(service.title),
+        "abstract": _shown(service.abstract),
+        "keywords": service.keywords,
+        "provider": service.provider,
+        "access_constraints": _shown(service.access_constraints),
+        "fees": _shown(service.fees),
+        "crs": service.crs,
+        "formats": service.formats,
+        "advertised_url": _shown(service.advertised_url),
+        "warnings": [redact(warning) for warning in service.warnings],
+        "layer_count": len(service.layers),
+        "digest": _content_digest(service),
+        "health": finding.health or (stored.health if stored else "unknown"),
+        "found_on": (stored and stored.found_on) or _shown(finding.found_on),
+        "crawl_id": finding.crawl_id or (stored and stored.crawl_id),
+    }
+
+
+def _best_address(finding: Finding, stored: Row[Any] | None) -> dict[str, Any]:
+    """Of two spellings that both answered, keep the one that needs no key, then the one on https, then the first."""
+    address = service_address(finding.request_url)
+    url = redact(address)
+    needs_key = finding.key_withheld or url != address
+    if stored:
+        better = (not needs_key, url.startswith("https")) > (not stored.needs_key, stored.url.startswith("https"))
+        renewed = finding.crawl_id and (url, needs_key) == (stored.url, stored.needs_key)
+        if not better and not renewed:
+            return {"url": stored.url, "request_url": stored.request_url, "needs_key": stored.needs_key}
+    return {"url": url, "request_url": finding.request_url, "needs_key": needs_key}
+
+
+def _layer_rows(service_id: str, service: Service) -> Iterator[dict[str, Any]]:
+    inherited_words = service_words(service)
+    namesakes: Counter[str] = Counter()
+    for position, layer in enumerate(service.layers):
+        namesakes[layer.name] += 1
+        yield {
+            "id": _digest(f"{service_id} {namesakes[layer.name]} {layer.name}"),
+            "service_id": service_id,
+            "position": position,
+            "words": layer_words(layer, inherited_words),
+            **_layer_columns(layer),
+        }
+
+
+def _layer_columns(layer: Layer) -> dict[str, Any]:
+    start, end = layer.time or (None, None)
+    return {
+        "name": layer.name,
+        "title": _shown(layer.title),
+        "abstract": _shown(layer.abstract),
+        "keywords": layer.keywords,
+        "crs": layer.crs,
+        "time_start": start,
+        "time_end": end,
+        **(layer.bbox._asdict() if layer.bbox else dict.fromkeys(Box._fields)),
+    }
+
+
+def _content_digest(service: Service) -> str:
+    """Of all that goes into the layers' rows."""
+    digest = blake2b(repr((service.title, service.keywords)).encode(), digest_size=16)
+    for layer in service.layers:
+        digest.update(repr(layer).encode())
+    return digest.hexdigest()
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(), digest_size=10).hexdigest()
+
+
+def _shown(text: str | None) -> str | None:
+    return text and redact(text)
+
+
+def _array(values: Any) -> Any:
+    return literal(list(values), ARRAY(Text))

@@ -1,0 +1,49 @@
+"""Reads stored services."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from geosearch.errors import NotFound
+from geosearch.ogc.records import Box, ServiceType
+from geosearch.store.paging import Slice, one_slice
+from geosearch.store.records import LayerRecord, ServiceRecord, ServiceSummary
+from geosearch.store.tables import layers, services
+
+LAYER_COLUMNS = [column for column in layers.c if column.name not in ("footprint", "words")]
+
+
+def list_services(connection: Connection, type: ServiceType | None, limit: int, offset: int) -> Slice[ServiceSummary]:
+    query = select(services).order_by(services.c.site, services.c.id)
+    return one_slice(connection, query.where(services.c.type == type) if type else query, ServiceSummary, limit, offset)
+
+
+def get_service(connection: Connection, id: str) -> ServiceRecord:
+    row = connection.execute(select(services).where(services.c.id == id)).first()
+    if not row:
+        raise NotFound(f"there is no service {id}")
+    return _with_layers(connection, row)
+
+
+def all_services(connection: Connection) -> Iterator[ServiceRecord]:
+    query = select(services).order_by(services.c.site, services.c.id).execution_options(yield_per=200)
+    for row in connection.execute(query):
+        yield _with_layers(connection, row)
+
+
+def layer_record(row: Row[Any]) -> LayerRecord:
+    return LayerRecord(
+        name=row.name,
+        title=row.title,
+        abstract=row.abstract,
+        keywords=row.keywords,
+        bbox=None if row.west is None else Box(row.west, row.south, row.east, row.north),
+        crs=row.crs,
+        time=row.time_start and (row.time_start, row.time_end),
+    )
+
+
+def _with_layers(connection: Connection, service: Row[Any]) -> ServiceRecord:
+    query = select(*LAYER_COLUMNS).where(layers.c.service_id == service.id).order_by(layers.c.position)
+    return ServiceRecord(**service._asdict(), layers=[layer_record(row) for row in connection.execute(query)])

@@ -1,0 +1,191 @@
+"""The tables as they are today. Every change here needs a migration."""
+
+from typing import Any
+
+from geoalchemy2 import Geometry
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Computed,
+    DateTime,
+    Double,
+    ForeignKey,
+    Identity,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    Uuid,
+    func,
+    text,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB, TSVECTOR
+
+metadata = MetaData()
+
+
+def _required(name: str, type: Any, default: Any = None) -> Column[Any]:
+    return Column(name, type, nullable=False, server_default=default)
+
+
+def _of_crawl() -> Column[int]:
+    return Column("crawl_id", ForeignKey("crawls.id", ondelete="CASCADE"), primary_key=True)
+
+
+_Moment = DateTime(timezone=True)
+
+services = Table(
+    "services",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("type", Text),
+    _required("url", Text),
+    _required("site", Text),
+    # The request that was answered, with any password or key. It is never shown.
+    _required("request_url", Text),
+    _required("needs_key", Boolean),
+    Column("version", Text),
+    Column("title", Text),
+    Column("abstract", Text),
+    _required("keywords", ARRAY(Text)),
+    Column("provider", Text),
+    Column("access_constraints", Text),
+    Column("fees", Text),
+    _required("crs", ARRAY(Text)),
+    _required("formats", ARRAY(Text)),
+    Column("advertised_url", Text),
+    _required("warnings", ARRAY(Text)),
+    _required("layer_count", Integer),
+    # Of its layers, so that saving the same ones again touches none of them.
+    _required("digest", Text),
+    _required("health", Text),
+    Column("found_on", Text),
+    # The crawl that last confirmed it, whose access rules later requests keep to.
+    Column("crawl_id", ForeignKey("crawls.id", ondelete="SET NULL")),
+    _required("first_seen", _Moment, func.now()),
+    Index("services_by_site", "site"),
+)
+
+layers = Table(
+    "layers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("service_id", ForeignKey("services.id", ondelete="CASCADE"), nullable=False),
+    _required("position", Integer),
+    _required("name", Text),
+    Column("title", Text),
+    Column("abstract", Text),
+    _required("keywords", ARRAY(Text)),
+    _required("crs", ARRAY(Text)),
+    Column("time_start", _Moment),
+    Column("time_end", _Moment),
+    *(Column(side, Double) for side in ("west", "south", "east", "north")),
+    # A box across 180° stays in one piece, by running on past it.
+    Column(
+        "footprint",
+        Geometry("POLYGON", srid=4326, spatial_index=False),
+        Computed("ST_MakeEnvelope(west, south, east + CASE WHEN west > east THEN 360 ELSE 0 END, north, 4326)", True),
+    ),
+    _required("words", TSVECTOR),
+    Index("layers_by_service", "service_id", "position"),
+    Index("layers_by_footprint", "footprint", postgresql_using="gist"),
+    Index("layers_by_words", "words", postgresql_using="gin"),
+)
+
+pages = Table(
+    "pages",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    _required("url", Text),
+    _required("site", Text),
+    _required("title", Text),
+    _required("text", Text),
+    _required("length", Integer),
+    _required("internal_links", Integer),
+    _required("external_links", Integer),
+    _required("fetched_at", _Moment),
+    Index("pages_by_site", "site"),
+    Index("pages_by_time", "fetched_at"),
+)
+
+sites = Table(
+    "sites",
+    metadata,
+    Column("name", Text, primary_key=True),
+    _required("due_at", _Moment),
+)
+
+crawls = Table(
+    "crawls",
+    metadata,
+    Column("id", Integer, Identity(), primary_key=True),
+    _required("seeds", ARRAY(Text)),
+    _required("strategy", Text),
+    _required("same_host", Boolean),
+    _required("access", JSONB),
+    _required("state", Text),
+    _required("requests", Integer, "0"),
+    # Neither spent nor reserved by a visit.
+    _required("budget_left", Integer),
+    _required("started_at", _Moment, func.now()),
+    Column("ended_at", _Moment),
+)
+
+crawl_sites = Table(
+    "crawl_sites",
+    metadata,
+    _of_crawl(),
+    Column("site", Text, primary_key=True),
+    # The highest priority among its waiting addresses, or null when none waits.
+    Column("best", Double),
+    _required("pages", Integer, "0"),
+    Index("crawl_sites_by_best", "crawl_id", text("best DESC"), postgresql_where=text("best IS NOT NULL")),
+)
+
+frontier = Table(
+    "frontier",
+    metadata,
+    _of_crawl(),
+    Column("id", Uuid, primary_key=True),
+    Column("position", BigInteger, Identity()),
+    _required("url", Text),
+    _required("site", Text),
+    # The type of service to ask for, or null for a page.
+    Column("ask", Text),
+    _required("label", Text),
+    Column("found_on", Text),
+    _required("depth", Integer),
+    _required("site_depth", Integer),
+    _required("weight", Double),
+    _required("priority", Double),
+    _required("redirects", Integer),
+    _required("tries", Integer),
+    Column("fallback_url", Text),
+    # Null while it waits.
+    Column("outcome", Text),
+    Column("detail", Text),
+    Index(
+        "frontier_waiting",
+        "crawl_id",
+        "site",
+        text("priority DESC"),
+        "position",
+        postgresql_where=text("outcome IS NULL"),
+    ),
+    Index("frontier_done", "crawl_id", "outcome", postgresql_where=text("outcome IS NOT NULL")),
+)
+
+robots = Table(
+    "robots",
+    metadata,
+    _of_crawl(),
+    Column("origin", Text, primary_key=True),
+    _required("site", Text),
+    # The rules or, with a failure, why they could not be had.
+    _required("text", Text),
+    Column("failure", Text),
+    _required("expires_at", _Moment),
+    Index("robots_by_site", "crawl_id", "site"),
+)

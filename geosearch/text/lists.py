@@ -1,0 +1,44 @@
+"""Reads a list of addresses as people save one: a line each, or a sheet with a title, a header and other columns."""
+
+import csv
+import re
+from typing import NamedTuple
+
+from geosearch.text.pages import decode
+from geosearch.text.urls import typed_urls
+
+_MAX_LINE = 100_000
+
+
+class AddressList(NamedTuple):
+    addresses: list[str]
+    bad_lines: list[int]
+
+
+def read_addresses(data: bytes) -> AddressList:
+    """Return the addresses as typed, and the numbers of the lines after the first address that hold none."""
+    numbered = ((number, line.strip()) for number, line in enumerate(re.split(r"\r\n?|\n", decode(data)), 1))
+    lines = {number: line[:_MAX_LINE] for number, line in numbered if line.strip(',;"\t ') and line[0] != "#"}
+    separator = _separator([line for line in lines.values() if "." in line or "://" in line])
+    found = AddressList([], [])
+    for number, line in lines.items():
+        addresses = _addresses(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+        found.addresses.extend(addresses)
+        if found.addresses and not addresses:
+            found.bad_lines.append(number)
+    return found
+
+
+def _separator(lines: list[str]) -> str:
+    """Commas and semicolons also occur within addresses: in a query, or before a path parameter."""
+    for separator in ";,":
+        outside_an_address = re.compile(rf'^[^?]*{separator}(?!\w+=)|{separator}(?:[\s"]|https?:|$)')
+        if sum(bool(outside_an_address.search(line)) for line in lines) * 2 > len(lines):
+            return separator
+    return "\t"
+
+
+def _addresses(cells: list[str]) -> list[str]:
+    words = [word.rstrip(",;") for cell in cells for word in re.split(r"\s+#", cell)[0].split()]
+    with_scheme = [word for word in words if "://" in word and typed_urls(word)]
+    return with_scheme or [word for word in words if typed_urls(word)][:1]

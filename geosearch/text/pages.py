@@ -1,0 +1,89 @@
+"""Reads a web page: its words, and what it refers to."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lxml import etree
+from w3lib.encoding import html_to_unicode
+
+from geosearch.text.urls import absolute
+
+_UNSEEN = frozenset({"script", "style", "template", "title"})
+_INLINE = frozenset(
+    {"a", "abbr", "b", "bdi", "big", "cite", "code", "em", "font", "i", "kbd", "label", "mark", "nobr", "q", "s"}
+    | {"samp", "small", "span", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr"}
+)
+_REFERENCES = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "img": "src", "script": "src"}
+_MAX_LABEL = 200
+
+
+class Link(NamedTuple):
+    url: str
+    label: str = ""
+    tag: str = "a"
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    title: str = ""
+    text: str = ""
+    links: tuple[Link, ...] = ()
+    scripts: tuple[str, ...] = ()
+
+
+def decode(data: bytes, content_type: str | None = None) -> str:
+    return html_to_unicode(content_type, data)[1].replace("\0", "")
+
+
+def read_page(url: str, html: str) -> Page:
+    # Without huge_tree the parser gives up at 256 levels, which unclosed tags on old pages soon reach.
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    root = etree.fromstring(html.encode(), parser)
+    if root is None:
+        return Page(url)
+    base = absolute(root.xpath("string(head/base/@href)"), url) or url
+    lines = (_collapse(line) for line in "".join(_text(root)).split("\0"))
+    return Page(
+        url=url,
+        title=_collapse(root.findtext(".//title") or ""),
+        text="\n".join(line for line in lines if line),
+        links=tuple(_links(root, base)),
+        scripts=tuple(script.text for script in root.iter("script") if script.text),
+    )
+
+
+def _text(root: etree._Element) -> Iterator[str]:
+    """Yield the visible text, with NUL wherever a block begins or ends."""
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        tag = element.tag
+        if tag not in _INLINE:
+            yield "\0"
+        if event == "end":
+            yield element.tail or ""
+        elif tag not in _UNSEEN:
+            yield element.text or ""
+
+
+def _links(root: etree._Element, base: str) -> Iterator[Link]:
+    for element in root.iter(*_REFERENCES):
+        tag = str(element.tag)
+        if (reference := element.get(_REFERENCES[tag])) and (url := absolute(reference, base)):
+            yield Link(url, _label(element), tag)
+    for meta in root.iter("meta"):
+        target = meta.get("content", "").partition("=")[2].strip("'\" ")
+        if meta.get("http-equiv", "").lower() == "refresh" and target and (url := absolute(target, base)):
+            yield Link(url)
+
+
+def _label(element: etree._Element) -> str:
+    if len(element):
+        words = "".join(element.itertext()).strip() or " ".join(img.get("alt", "") for img in element.iter("img"))
+    else:
+        words = element.text or ""
+    return _collapse(words or element.get("title") or element.get("alt") or "")[:_MAX_LABEL]
+
+
+def _collapse(text: str) -> str:
+    return " ".join(text.split())

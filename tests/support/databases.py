@@ -1,0 +1,107 @@
+"""One real PostGIS for the whole run, emptied for each test, and the ways that tests use it."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+from click.testing import CliRunner
+from fastapi.testclient import TestClient
+from sqlalchemy import text
+
+from geosearch.api.app import create_app
+from geosearch.api.context import Context
+from geosearch.cli import main
+from geosearch.ogc.addresses import capabilities_request
+from geosearch.ogc.records import Box, Layer, Service, ServiceType
+from geosearch.settings import Settings
+from geosearch.store.database import open_database
+from geosearch.store.saving import Finding, save_services
+from geosearch.store.tables import metadata
+from tests.support.homes import temporary_home
+
+LOOPBACK = ("--delay", "0", "--allow-network", "127.0.0.0/8")
+
+
+@pytest.fixture(scope="session")
+def shared_database():
+    with temporary_home() as home, open_database(Settings(home=home, database_url=None)) as database:
+        yield database
+
+
+@pytest.fixture
+def database(shared_database, monkeypatch, tmp_path):
+    """An empty database, which commands reach as they would a server."""
+    with shared_database.engine.begin() as connection:
+        connection.execute(text(f"TRUNCATE {', '.join(metadata.tables)}, procrastinate_jobs RESTART IDENTITY CASCADE"))
+    monkeypatch.setenv("GEOSEARCH_DATABASE_URL", shared_database.url)
+    monkeypatch.setenv("GEOSEARCH_HOME", str(tmp_path))
+    return shared_database
+
+
+@pytest.fixture
+def api(database):
+    context = Context(Settings(), database, token="open-sesame")
+    return TestClient(create_app(context), base_url="http://localhost")
+
+
+@pytest.fixture
+def store(database):
+    """Saves a service and returns its id. A layer is a Layer, or a title and a box."""
+
+    def save(url, *layers, type=ServiceType.WMS, health=None, **description):
+        listed = tuple(
+            layer if isinstance(layer, Layer) else Layer(f"layer{number}", layer[0], bbox=layer[1] and Box(*layer[1]))
+            for number, layer in enumerate(layers)
+        )
+        finding = Finding(Service(type, layers=listed, **description), capabilities_request(type, url), health=health)
+        database.call(save_services, [finding])
+        return finding.id
+
+    return save
+
+
+def run(*words, input=None):
+    """Runs a command in this process."""
+    return CliRunner().invoke(main, [str(word) for word in words], input=input, catch_exceptions=False)
+
+
+def rows(*words):
+    result = run(*words, "--json")
+    assert result.exit_code == 0, result.output
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def crawl(*words):
+    [ending] = rows("crawl", *LOOPBACK, *words)
+    return ending
+
+
+def exported():
+    """The stored services, by type and address."""
+    return {(service["type"], service["url"]): service for service in rows("export")}
+
+
+@contextmanager
+def process(*words, **environment):
+    """Runs a command in a process of its own, and ends it with the block."""
+    command = [sys.executable, "-m", "geosearch", *map(str, words)]
+    with subprocess.Popen(
+        command, env=os.environ | environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as started:
+        try:
+            yield started
+        finally:
+            started.terminate()
+            started.communicate()
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
