@@ -44,7 +44,7 @@ def test_robots_txt_hides_one_service_and_pages_point_at_all_others(origin, walk
 
 
 def test_a_page_spells_out_an_address_with_the_port_in_use(origin):
-    assert f'L.tileLayer.wms("{origin}/kansas/maps/crops"' in requests.get(f"{origin}/kansas/viewer").text
+    assert f'L.tileLayer.wms("{origin}/kansas/geoserver/wms"' in requests.get(f"{origin}/kansas/viewer").text
 
 
 def test_the_look_alike_is_a_page(origin):

@@ -51,7 +51,7 @@ def test_a_map_covers_all_the_layers_asked_for(origin):
 
 
 def test_a_map_in_web_mercator(origin):
-    wms = WebMapService(f"{origin}/kansas/maps/crops", version="1.1.1")
+    wms = WebMapService(f"{origin}/kansas/geoserver/wms", version="1.1.1")
     to_mercator = Transformer.from_crs("EPSG:4326", "EPSG:3857", always_xy=True)
     left, bottom, right, top = to_mercator.transform_bounds(*wms["sorghum"].boundingBoxWGS84)
     with_room_left_and_above = (2 * left - right, bottom, right, 2 * top - bottom)
