@@ -29,7 +29,7 @@ def import_(file: BinaryIO, as_json: bool) -> None:
     """
 
     def complain(number: int, problem: str) -> None:
-        tell(f"{file.name}, line {number}: {problem}")
+        tell(f"Skipped line {number}: {problem}")
 
     with open_database(load_settings()) as database:
         imported = import_services(database, file, complain)

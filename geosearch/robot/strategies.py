@@ -48,7 +48,8 @@ class Hybrid:
             return 4 - entry.site_depth
         signs = entry.weight + bool(mentions(f"{entry.label} {unquote(entry.url)}"))
         if signs and pages_read < self.DIVE_PAGES:
-            return signs - entry.site_depth / 4
+            # Plain addresses first: endless spaces need long paths or many parameters.
+            return signs / 2 - sum(map(entry.url.count, "/?&;"))
         return -100 - entry.site_depth
 
 

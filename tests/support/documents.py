@@ -6,7 +6,7 @@ EXCEPTION = "<ServiceExceptionReport><ServiceException>Unknown request</ServiceE
 HENAN = (110.3, 31.4, 116.6, 36.4)
 
 
-def wms(title="Crops", advertised="http://backend.invalid/wms", **layers):
+def wms(title="Crops", advertised="", **layers):
     listed = "".join(
         f"<Layer><Name>{name}</Name><Title>{name.title()}</Title>"
         f'<LatLonBoundingBox minx="{w}" miny="{s}" maxx="{e}" maxy="{n}"/></Layer>'

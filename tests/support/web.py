@@ -1,5 +1,8 @@
 """Web sites on loopback, which remember what they were asked."""
 
+import select
+import socket
+import ssl
 import threading
 import time
 from contextlib import suppress
@@ -8,6 +11,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+import trustme
 
 from tests.support.documents import EXCEPTION
 
@@ -124,6 +128,16 @@ class Handler(BaseHTTPRequestHandler):
         with suppress(OSError):
             self.send(reply)
 
+    def do_CONNECT(self):
+        """Acts as a proxy's tunnel."""
+        self.server.requests.append(Request(self.path, dict(self.headers), time.monotonic()))
+        with socket.create_connection(self.path.split(":")) as far:
+            self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            other = {far: self.connection, self.connection: far}
+            while data := (ready := select.select(other, [], [])[0][0]).recv(65536):
+                other[ready].sendall(data)
+        self.close_connection = True
+
     def send(self, reply):
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         framing = {"Content-Length": len(body)} if isinstance(body, bytes) else {"Connection": "close"}
@@ -156,3 +170,12 @@ def web():
     yield new_site
     for site in sites:
         site.close()
+
+
+@pytest.fixture
+def tls(tmp_path):
+    """A server's side of TLS for localhost, by an authority whose certificate is in authority.pem."""
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("localhost").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    return context

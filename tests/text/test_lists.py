@@ -1,0 +1,24 @@
+import pytest
+
+from geosearch.text.lists import read_addresses
+
+A, B = "http://a.example/wms?bbox=1,2,3,4", "b.example/maps;jsessionid=1"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        f"{A}\n{B}".encode(),
+        f"\ufeff# Ours\r\n\r\n {A} \r\n{B}  # see c.example\r\n".encode(),
+        f"{A}\r\n{B}\r\n".encode("utf-16"),
+        f'Seeds, autumn,\nname,url,checked\nSoil,"{A}",1.5\n,,\nCrops,"{B}",\n'.encode(),
+        f'名称;网址\n土壤;{A}\n作物;"{B}"\n'.encode("gbk"),
+        f"Name\tURL\nSoil map\t{A}\nCrops\t{B}\n".encode(),
+    ],
+)
+def test_a_list_reads_the_same_however_it_was_saved(saved):
+    assert read_addresses(saved) == ([A, B], [])
+
+
+def test_lines_without_an_address_are_reported_by_number():
+    assert read_addresses(f"url\n{A}\n\nhtp:/oops\n{B}".encode()) == ([A, B], [4])
