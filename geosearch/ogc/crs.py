@@ -10,7 +10,8 @@ _MAX_NAME = 200
 _MAX_LIST = 1_000_000
 # The authority, perhaps a version, and the code: as a short name, a URN or an address.
 _NAME = re.compile(
-    r"(?:^|[:/=])(?P<authority>EPSG|ESRI|IGNF|OGC|^CRS)(?:\.xml#|[:/](?:[\d.]*[:/])?)(?P<code>[\w.-]+)$", re.IGNORECASE
+    r"(?:^|[:/=])(?P<authority>EPSG|ESRI|IGNF|OGC|^CRS)(?:\.xml#|[:/](?:[\d.]*[:/]){0,2})(?P<code>[\w.-]+)$",
+    re.IGNORECASE,
 )
 
 
@@ -19,13 +20,17 @@ def crs_name(spelling: str) -> str:
     if spelling.startswith("EPSG:") and spelling[5:].isdigit():
         return spelling[:_MAX_NAME]
     match = _NAME.search(spelling[:_MAX_NAME])
-    if not match:
+    if not match or "crs-compound" in spelling:
         return spelling[:_MAX_NAME]
     authority, code = match["authority"].upper(), match["code"].upper()
     return f"CRS:{code.removeprefix('CRS')}" if authority in ("OGC", "CRS") else f"{authority}:{code}"
 
 
 def crs_names(elements: Iterable[Element]) -> tuple[str, ...]:
-    """Before WMS 1.1.1 one element lists many. The strings are shared, since layers repeat thousands of them."""
-    spellings = " ".join([element.text or "" for element in elements])[:_MAX_LIST].replace(",", " ").split()
+    """Before WMS 1.1.1 one element lists many."""
+    return distinct_crs(" ".join([element.text or "" for element in elements])[:_MAX_LIST].replace(",", " ").split())
+
+
+def distinct_crs(spellings: Iterable[str]) -> tuple[str, ...]:
+    """The strings are shared, since layers repeat thousands of them."""
     return distinct(map(sys.intern, map(crs_name, spellings)))

@@ -33,27 +33,34 @@ class Children:
             return self._by_name.get(names[0], ())
         return [child for name in names for child in self._by_name.get(name, ())]
 
-    def line(self, name: str) -> str | None:
-        """The first text under this name, with its white space collapsed."""
-        for child in self._by_name.get(name, ()):
+    def first(self, *names: str) -> Element | None:
+        return next(iter(self.all(*names)), None)
+
+    def identifier(self, *names: str) -> str | None:
+        """The first text under these names. It is sent back to the server, so the white space inside it stays."""
+        return next(filter(None, (text(child).strip() for child in self.all(*names))), None)
+
+    def line(self, *names: str) -> str | None:
+        """The first text under these names, with its white space collapsed."""
+        for child in self.all(*names):
             if found := line(child):
                 return found
         return None
 
-    def prose(self, name: str) -> str | None:
-        """The first text under this name, with its line breaks."""
-        for child in self._by_name.get(name, ()):
+    def prose(self, *names: str) -> str | None:
+        """The first text under these names, with its line breaks."""
+        for child in self.all(*names):
             if found := text(child).strip():
                 return found[:MAX_PROSE]
         return None
 
     def keywords(self) -> tuple[str, ...]:
         words: list[str] = []
-        for group in self.all("KeywordList", "Keywords"):
+        for group in self.all("KeywordList", "Keywords", "keywords"):
             if len(group):
-                words += map(line, group.iterchildren("{*}Keyword"))
+                words += map(line, group.iterchildren("{*}Keyword", "{*}keyword"))
             else:
-                words += _split_keywords(text(group).strip()[:MAX_PROSE])
+                words += split_keywords(text(group).strip()[:MAX_PROSE])
         return distinct(words)
 
 
@@ -74,7 +81,11 @@ def text(element: Element) -> str:
 
 
 def line(element: Element | None) -> str:
-    return "" if element is None else " ".join(text(element).strip()[:MAX_PROSE].split())[:MAX_LINE]
+    return "" if element is None else one_line(text(element))
+
+
+def one_line(words: str) -> str:
+    return " ".join(words.strip()[:MAX_PROSE].split())[:MAX_LINE]
 
 
 def attribute(element: Element, name: str) -> str:
@@ -89,7 +100,7 @@ def distinct(words: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, words)))
 
 
-def _split_keywords(words: str) -> list[str]:
-    """WMS 1.0 and WFS 1.0 give one string, and don't say what divides it."""
+def split_keywords(words: str) -> list[str]:
+    """WMS 1.0, WFS 1.0 and ArcGIS give one string, and don't say what divides it."""
     phrases = _KEYWORD_SEPARATOR.split(words)
-    return [" ".join(phrase.split())[:MAX_LINE] for phrase in (phrases if len(phrases) > 1 else words.split())]
+    return [one_line(phrase) for phrase in (phrases if len(phrases) > 1 else words.split())]

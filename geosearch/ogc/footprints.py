@@ -13,7 +13,13 @@ from geosearch.ogc.warnings import Warnings
 # Setting up a transformation takes up to a tenth of a second, so one document gets only so many.
 MAX_PROJECTIONS = 50
 
-_GEOGRAPHIC = ("EX_GeographicBoundingBox", "LatLonBoundingBox", "LatLongBoundingBox", "WGS84BoundingBox")
+_GEOGRAPHIC = (
+    "EX_GeographicBoundingBox",
+    "LatLonBoundingBox",
+    "LatLongBoundingBox",
+    "WGS84BoundingBox",
+    "lonLatEnvelope",
+)
 _SIDES = ("westBoundLongitude", "southBoundLatitude", "eastBoundLongitude", "northBoundLatitude")
 
 
@@ -42,19 +48,31 @@ class FootprintReader:
     def read(self, layer: Children, label: str | None, own_crs: str | None, in_crs_order: bool) -> Footprint | None:
         """`own_crs` is the one that the layer's data is in, if known. `in_crs_order` is about its native boxes."""
         stated = list(self._readable(layer.all(*_GEOGRAPHIC), label))
-        if boxes := [box for corners in stated if (box := self._geographic(corners, label))]:
-            return Footprint(boxes[0] if len(boxes) == 1 else enclosing(boxes), stated=True)
+        natives = layer.all("BoundingBox")
+        if stated:
+            return self.geographic(stated, label, own_crs, _native_boxes(natives, in_crs_order))
+        return self.native(_native_boxes(natives, in_crs_order), label) if natives else None
 
-        natives = _native_boxes(layer.all("BoundingBox"), in_crs_order)
-        if stated and own_crs and own_crs not in DEGREES:
+    def geographic(
+        self, stated: Sequence[Corners], label: str | None, own_crs: str | None, natives: Iterable[NativeBox] = ()
+    ) -> Footprint:
+        """From boxes that ought to be in degrees or, if none of them is, from the native ones."""
+        if boxes := [box for corners in stated if (box := self._repaired(corners, label))]:
+            return Footprint(boxes[0] if len(boxes) == 1 else enclosing(boxes), stated=True)
+        if own_crs and own_crs not in DEGREES:
             # WFS 1.0 defines its "LatLong" box to be in the layer's CRS, and other servers do so by mistake.
-            natives.append(NativeBox(own_crs, stated[0], in_crs_order=False))
+            natives = [*natives, NativeBox(own_crs, stated[0], in_crs_order=False)]
         box = next(filter(None, map(self._in_degrees, natives)), None)
-        if not box and stated:
+        if not box:
             self._warnings.add(f"the box {_show(stated[0])} is no place on Earth, so there is no footprint", label)
-        elif not box and layer.all("BoundingBox"):
-            self._warnings.add("no native box could be turned into degrees", label)
-        return Footprint(box, bool(stated)) if box or stated else None
+        return Footprint(box, stated=True)
+
+    def native(self, natives: Iterable[NativeBox], label: str | None) -> Footprint | None:
+        """From the first box that makes sense."""
+        if box := next(filter(None, map(self._in_degrees, natives)), None):
+            return Footprint(box, stated=False)
+        self._warnings.add("no native box could be turned into degrees", label)
+        return None
 
     def _readable(self, elements: Iterable[Element], label: str | None) -> Iterator[Corners]:
         for element in elements:
@@ -63,7 +81,7 @@ class FootprintReader:
             else:
                 self._warnings.add(f"<{local_name(element)}> does not hold four numbers", label)
 
-    def _geographic(self, corners: Corners, label: str | None) -> Box | None:
+    def _repaired(self, corners: Corners, label: str | None) -> Box | None:
         box = geographic_box(*corners)
         if box is None:
             return None
@@ -82,31 +100,34 @@ class FootprintReader:
         return in_degrees(native)
 
 
-def _native_boxes(elements: Sequence[Element], in_crs_order: bool) -> list[NativeBox]:
+def as_corners(numbers: Iterable[str]) -> Corners | None:
+    try:
+        left, bottom, right, top = [float(number.replace(",", ".")) for number in numbers]
+    except ValueError:
+        return None
+    return left, bottom, right, top
+
+
+def _native_boxes(elements: Sequence[Element], in_crs_order: bool) -> Iterator[NativeBox]:
     """The surest first: CRS:84 has only one axis order, and degrees need no transformation."""
     natives = [
         NativeBox(crs_name(attribute(element, "crs") or attribute(element, "srs")), corners, in_crs_order)
         for element in elements
         if (corners := _corners(element))
     ]
-    return sorted(natives, key=lambda native: (native.crs != "CRS:84", native.crs not in DEGREES))
+    yield from sorted(natives, key=lambda native: (native.crs != "CRS:84", native.crs not in DEGREES))
 
 
 def _corners(element: Element) -> Corners | None:
-    """From any of the three ways to write a box: attributes, sides or corners."""
+    """From any of the ways to write a box: attributes, corners, positions or sides."""
     if not len(element):
-        numbers = [attribute(element, name) for name in ("minx", "miny", "maxx", "maxy")]
-    else:
-        parts = {local_name(child): text(child) for child in element}
-        if "LowerCorner" in parts:
-            numbers = _position(parts["LowerCorner"]) + _position(parts.get("UpperCorner", ""))
-        else:
-            numbers = [parts.get(side, "") for side in _SIDES]
-    try:
-        left, bottom, right, top = [float(number.replace(",", ".")) for number in numbers]
-    except ValueError:
-        return None
-    return left, bottom, right, top
+        return as_corners([attribute(element, name) for name in ("minx", "miny", "maxx", "maxy")])
+    parts = {local_name(child): text(child) for child in element}
+    if "LowerCorner" in parts:
+        return as_corners(_position(parts["LowerCorner"]) + _position(parts.get("UpperCorner", "")))
+    if "pos" in parts:
+        return as_corners(number for corner in element.iterchildren("{*}pos") for number in _position(text(corner)))
+    return as_corners([parts.get(side, "") for side in _SIDES])
 
 
 def _position(words: str) -> list[str]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from geosearch.ogc.elements import MAX_LINE, Children, distinct, text
+from geosearch.ogc.elements import MAX_LINE, Children, distinct
 from geosearch.ogc.footprints import Footprint, inherit
 from geosearch.ogc.records import Layer, NotAService, TimeExtent
 from geosearch.ogc.warnings import Warnings
@@ -43,16 +43,18 @@ class LayerTree:
         self._drafts.append(Draft(parent))
         return self._drafts[-1]
 
-    def describe(self, draft: Draft, fields: Children) -> None:
-        """Fills in what every kind of service writes alike."""
-        # A name is sent back to the server, so the white space inside it stays.
-        draft.name = next(filter(None, (text(name).strip() for name in fields.all("Name"))), None)
-        draft.title = fields.line("Title")
-        draft.abstract = fields.prose("Abstract")
+    def describe(self, draft: Draft, fields: Children, *name_tags: str) -> None:
+        """Fills in what every kind of XML document writes alike. The names in lower case are those of WCS 1.0."""
+        self.name(draft, fields.identifier(*name_tags))
+        draft.title = fields.line("Title", "label")
+        draft.abstract = fields.prose("Abstract", "description")
         draft.keywords = fields.keywords()
-        if draft.name and len(draft.name) > MAX_LINE:
-            self._warnings.add(f"left out, as its name is over {MAX_LINE:,} characters long", draft.name)
-            draft.name = None
+
+    def name(self, draft: Draft, name: str | None) -> None:
+        if name and len(name) > MAX_LINE:
+            self._warnings.add(f"left out, as its name is over {MAX_LINE:,} characters long", name)
+        else:
+            draft.name = name
 
     def finish(self) -> tuple[tuple[str, ...], tuple[Layer, ...]]:
         """The CRSs that all named layers share, and those layers. Each draft is freed as its layer is made."""

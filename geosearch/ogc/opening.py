@@ -12,6 +12,9 @@ HEAD_BYTES = 256 * 1024
 _START_TAG = re.compile(rb"<!--.*?(?:-->|\Z)|<(?P<tag>[A-Za-z_][\w.:-]{0,100})[\s/>]", re.DOTALL)
 _LAST_END_TAG = re.compile(rb"</(?P<tag>[\w.:-]+)\s*>[\s\0]*\Z")
 _TEXT_BEFORE_MARKUP = re.compile(rb"[^!-~]*[!-;=-~]")
+_PROTOCOL = re.compile(rb"(?<![a-z])(?P<protocol>wmts|wcs|csw|sos|wps)(?![a-z])", re.IGNORECASE)
+_SERVICE_TYPE = re.compile(rb"[<:]ServiceType(?:\s[^<>]{0,200})?>[^<>]{0,50}?" + _PROTOCOL.pattern, re.IGNORECASE)
+_TELLTALE = re.compile(rb'[<:"](?:(?P<WMTS>TileMatrixSet)|(?P<WCS>CoverageSummary)|(?P<CSW>GetRecords))[>"]')
 _HTML_TAGS = {"html", "head", "body", "meta", "title", "link", "script", "div", "p", "h1", "pre", "textarea"}
 
 
@@ -46,6 +49,18 @@ def find_root(data: bytes, wanted: Container[str]) -> Root:
     raise NotAService(_describe_other(data) if starts_with_text else f"a document whose root is <{first.name}>")
 
 
+def protocol_of(data: bytes, root: Root) -> str | None:
+    """Many standards name their root element Capabilities. The namespace tells them apart or, failing it, the rest."""
+    head = data[root.start : root.start + HEAD_BYTES]
+    prefix = root.tag.rpartition(b":")[0]
+    declaration = re.escape(b"xmlns:" + prefix if prefix else b"xmlns")
+    namespace = re.search(declaration + rb"""\s*=\s*["']?([^\s"']*)""", head.partition(b">")[0])
+    if named := (namespace and _PROTOCOL.search(namespace[1])) or _SERVICE_TYPE.search(head):
+        return named["protocol"].decode().upper()
+    telltale = _TELLTALE.search(head)
+    return telltale.lastgroup if telltale else None
+
+
 def _describe_other(data: bytes) -> str:
     head = data[:1024].strip()
     if not head:
@@ -54,4 +69,4 @@ def _describe_other(data: bytes) -> str:
         return "binary data"
     if head[:14].lower() == b"<!doctype html":
         return "an HTML page"
-    return "JSON, not XML" if head.startswith((b"{", b"[")) else "text, not XML"
+    return "JSON that describes no service" if head.startswith((b"{", b"[")) else "text, not XML"

@@ -10,25 +10,26 @@ from geosearch.ogc.records import ExceptionReport, NotAService, Service, Service
 EXCEPTION_ROOTS = ("ServiceExceptionReport", "ExceptionReport", "ServiceException", "WMTException", "WFS_Exception")
 MAX_MESSAGE = 500
 
+_PROVIDER_PATHS = (("ProviderName",), ("Service", "ContactOrganization"), ("Service", "organisationName"))
+
 
 def describe_service(document: Document, kind: ServiceType, tree: LayerTree, *operation_names: str) -> Service:
     """Call once the layers are streamed. The operation is the one that delivers data, under each name it has had."""
     root = document.root
     if not len(root):
         raise NotAService(f"an empty <{document.root_name}>")
-    about = Children(next(iter(Children(root).all("ServiceIdentification", "Service")), None))
-    provider = line(find(root, "ProviderName")) or line(find(root, "Service", "ContactOrganization"))
+    about = Children(Children(root).first("ServiceIdentification", "Service"))
     operation = _operation(root, operation_names)
     crs, layers = tree.finish()
     return Service(
         type=kind,
         version=document.version,
-        title=about.line("Title"),
-        abstract=about.prose("Abstract"),
+        title=about.line("Title", "label"),
+        abstract=about.prose("Abstract", "description"),
         keywords=about.keywords(),
-        provider=provider or None,
-        access_constraints=about.prose("AccessConstraints"),
-        fees=about.prose("Fees"),
+        provider=next(filter(None, (line(find(root, *path)) for path in _PROVIDER_PATHS)), None),
+        access_constraints=about.prose("AccessConstraints", "accessConstraints"),
+        fees=about.prose("Fees", "fees"),
         crs=crs,
         formats=() if operation is None else _formats(operation),
         advertised_url=_address(find(operation, "Get")) or _address(find(operation, "Post")),
@@ -49,7 +50,7 @@ def _operation(root: Element, names: tuple[str, ...]) -> Element | None:
     for operation in Children(find(root, "OperationsMetadata")).all("Operation"):
         if attribute(operation, "name") in names:
             return operation
-    return next(iter(Children(find(root, "Capability", "Request")).all(*names)), None)
+    return Children(find(root, "Capability", "Request")).first(*names)
 
 
 def _formats(operation: Element) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Turns a box in a layer's own CRS into degrees."""
 
 import math
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,12 +15,17 @@ Corners = tuple[float, float, float, float]
 
 # Datums that differ from WGS 84 by metres at most, so that a footprint needs no transformation.
 DEGREES = {"CRS:84", "CRS:83", "EPSG:4326", "EPSG:4258", "EPSG:4269", "EPSG:4283", "EPSG:4490"}
+# Esri's codes begin where EPSG's end.
+LAST_EPSG_CODE = 32767
 # Data does stray outside the area that its CRS is meant for, but not by more degrees than this.
 _STRAY = 10.0
 _WEB_MERCATOR_ALIASES = {"900913", "102100", "102113", "3785"}
+# WKT as Esri writes it, with none of the ways to embed a PROJ string or name a grid.
+_PLAIN_WKT = re.compile(r'(?!(?i:.*(?:EXTENSION|FILE|GRIDS)))(?:PROJCS|GEOGCS)\[[\w "\[\](),.+-]{1,4000}')
 
 
 class NativeBox(NamedTuple):
+    # A name such as "EPSG:3857", or WKT.
     crs: str
     corners: Corners
     # Whether the axes come as the CRS defines them, which may be northing first, or always easting first.
@@ -82,21 +88,17 @@ def _goes_round_the_world(projection: _Projection, width: float) -> bool:
 
 @lru_cache(maxsize=256)
 def _projection(name: str) -> _Projection | None:
+    definition = _definition(name)
+    if definition is None:
+        return None
+
     # Importing pyproj takes longer than reading most documents, and few of them need it.
     import pyproj
     import pyproj.network
 
-    authority, _, code = name.partition(":")
-    # PROJ also takes definitions that name files, so it is only ever given a code.
-    if authority not in ("EPSG", "ESRI", "IGNF") or not (code.isascii() and code.isalnum()):
-        return None
-    if code in _WEB_MERCATOR_ALIASES:
-        authority, code = "EPSG", "3857"
-    elif authority == "EPSG" and code.isdigit() and int(code) > 32767:
-        authority = "ESRI"  # Servers label Esri's codes, which begin where EPSG's end, as EPSG.
     pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
     try:
-        crs = pyproj.CRS.from_authority(authority, code)
+        crs = pyproj.CRS(definition)
         if not (crs.is_projected or crs.is_geographic):
             return None
         transformer = pyproj.Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
@@ -109,3 +111,17 @@ def _projection(name: str) -> _Projection | None:
         angular=crs.is_geographic,
         area_of_use=Box(*crs.area_of_use.bounds) if crs.area_of_use else WORLD,
     )
+
+
+def _definition(name: str) -> str | None:
+    """PROJ also takes definitions that name files, so it is only ever given a code or plain WKT."""
+    if _PLAIN_WKT.fullmatch(name):
+        return name
+    authority, _, code = name.partition(":")
+    if authority not in ("EPSG", "ESRI", "IGNF") or not (code.isascii() and code.isalnum()):
+        return None
+    if code in _WEB_MERCATOR_ALIASES:
+        return "EPSG:3857"
+    if authority == "EPSG" and code.isdigit() and int(code) > LAST_EPSG_CODE:
+        return f"ESRI:{code}"  # Servers label Esri's codes as EPSG.
+    return name

@@ -2,21 +2,43 @@
 
 from collections.abc import Callable
 
-from geosearch.ogc import ows, wfs, wms
+from geosearch.ogc import arcgis, csw, ogcapi, ows, wcs, wfs, wms, wmts
 from geosearch.ogc.document import Document, read_document
 from geosearch.ogc.encoding import without_utf_16
-from geosearch.ogc.opening import find_root
-from geosearch.ogc.records import Service
+from geosearch.ogc.json_document import JsonDocument, is_json_object
+from geosearch.ogc.opening import HEAD_BYTES, find_root, protocol_of
+from geosearch.ogc.records import NotAService, Service
 
-_READERS: dict[str, Callable[[Document], Service]] = {
+Reader = Callable[[Document], Service]
+
+_BY_ROOT: dict[str, Reader] = {
     **dict.fromkeys(wms.ROOTS, wms.read),
     **dict.fromkeys(wfs.ROOTS, wfs.read),
+    **dict.fromkeys(wcs.ROOTS, wcs.read),
     **dict.fromkeys(ows.EXCEPTION_ROOTS, ows.raise_exception_report),
 }
+# For the standards that share the root element Capabilities.
+_BY_PROTOCOL: dict[str | None, Reader] = {"WMTS": wmts.read, "WCS": wcs.read, "CSW": csw.read}
+_ROOTS = {*_BY_ROOT, "Capabilities"}
+_JSON_READERS = ((arcgis.SIGNS, arcgis.read), (ogcapi.SIGNS, ogcapi.read))
 
 
 def read_service(data: bytes) -> Service:
-    """Raises NotAService, or its subclass ExceptionReport, for anything but a whole capabilities document."""
-    data = without_utf_16(data)
-    root = find_root(data, _READERS)
-    return read_document(data, root, _READERS[root.name])
+    """Raises NotAService, or its subclass ExceptionReport, for anything but a service's whole description."""
+    return _read_json(data) if is_json_object(data) else _read_xml(without_utf_16(data))
+
+
+def _read_xml(data: bytes) -> Service:
+    root = find_root(data, _ROOTS)
+    read = _BY_ROOT.get(root.name) or _BY_PROTOCOL.get(protocol_of(data, root))
+    if read is None:
+        raise NotAService(f"a document whose root is <{root.name}>, of another kind of service")
+    return read_document(data, root, read)
+
+
+def _read_json(data: bytes) -> Service:
+    """Most JSON shows no sign of a service, and is never parsed."""
+    for signs, read in _JSON_READERS:
+        if signs.search(data, 0, HEAD_BYTES) and (service := read(JsonDocument(data))):
+            return service
+    raise NotAService("JSON that describes no service")

@@ -9,6 +9,11 @@ from typing import NamedTuple
 class ServiceType(StrEnum):
     WMS = "WMS"
     WFS = "WFS"
+    WMTS = "WMTS"
+    WCS = "WCS"
+    CSW = "CSW"
+    OGCAPI = "OGCAPI"
+    ARCGIS = "ARCGIS"
 
 
 class Box(NamedTuple):
@@ -55,6 +60,8 @@ class Service:
     formats: tuple[str, ...] = ()
     # Where the document says to ask for maps or features. Behind a proxy it is often wrong.
     advertised_url: str | None = None
+    # The extent that it states for itself. For a service without layers, that is the only footprint.
+    bbox: Box | None = None
     layers: tuple[Layer, ...] = ()
     warnings: tuple[str, ...] = ()
 

@@ -5,11 +5,21 @@ import re
 from datetime import UTC, date, datetime, time
 
 from geosearch.ogc.records import TimeExtent
+from geosearch.ogc.warnings import Warnings
 
 _PRESENT = {"PRESENT", "CURRENT", "NOW", ".."}
 _DATE = re.compile(r"(\d{4})(?:-?(\d\d)(?:-?(\d\d))?)?Z?", re.ASCII)
 # Of a longer list, this much is read at each end.
 _MAX_CHARACTERS = 500_000
+
+
+def read_time(values: str, label: str | None, warnings: Warnings) -> TimeExtent | None:
+    """The extent, with a warning if there are values and they give none."""
+    values = values.strip()
+    extent = time_extent(values) if values else None
+    if values and not extent:
+        warnings.add(f"no time could be read from {values[:60]!r}", label)
+    return extent
 
 
 def time_extent(values: str) -> TimeExtent | None:

@@ -29,7 +29,7 @@ def read(document: Document) -> Service:
 
 def _read_feature_type(tree: LayerTree, footprints: FootprintReader, fields: Children) -> Draft:
     draft = tree.add()
-    tree.describe(draft, fields)
+    tree.describe(draft, fields, "Name")
     draft.crs = crs_names(fields.all("DefaultCRS", "DefaultSRS", "SRS", "OtherCRS", "OtherSRS"))
     draft.footprint = footprints.read(fields, draft.label, next(iter(draft.crs), None), in_crs_order=True)
     return draft

@@ -7,7 +7,7 @@ from geosearch.ogc.footprints import FootprintReader
 from geosearch.ogc.layers import Draft, LayerTree
 from geosearch.ogc.ows import describe_service
 from geosearch.ogc.records import Service, ServiceType, TimeExtent
-from geosearch.ogc.times import time_extent
+from geosearch.ogc.times import read_time
 from geosearch.ogc.warnings import Warnings
 
 ROOTS = ("WMS_Capabilities", "WMT_MS_Capabilities")
@@ -37,7 +37,7 @@ def _is_layer(element: Element) -> bool:
 def _read_layer(
     document: Document, tree: LayerTree, footprints: FootprintReader, draft: Draft, fields: Children
 ) -> None:
-    tree.describe(draft, fields)
+    tree.describe(draft, fields, "Name")
     draft.crs = crs_names(fields.all("CRS", "SRS"))
     only_crs = draft.crs[0] if len(draft.crs) == 1 else None
     draft.footprint = footprints.read(fields, draft.label, only_crs, _follows_crs_axis_order(document))
@@ -53,9 +53,5 @@ def _follows_crs_axis_order(document: Document) -> bool:
 
 def _time(fields: Children, label: str | None, warnings: Warnings) -> TimeExtent | None:
     """WMS 1.3 has the values in Dimension. Before it, Dimension only declares them and Extent holds them."""
-    for dimension in fields.all("Extent", "Dimension"):
-        if attribute(dimension, "name").lower() == "time" and (values := text(dimension).strip()):
-            if extent := time_extent(values):
-                return extent
-            warnings.add(f"no time could be read from {values[:60]!r}", label)
-    return None
+    times = (each for each in fields.all("Extent", "Dimension") if attribute(each, "name").lower() == "time")
+    return next(filter(None, (read_time(text(each), label, warnings) for each in times)), None)

@@ -1,0 +1,119 @@
+"""ArcGIS REST map, feature and image services."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from geosearch.ogc.elements import distinct, split_keywords
+from geosearch.ogc.footprints import Footprint, FootprintReader, as_corners
+from geosearch.ogc.json_document import JsonDocument
+from geosearch.ogc.layers import LayerTree
+from geosearch.ogc.members import Members
+from geosearch.ogc.ows import MAX_MESSAGE
+from geosearch.ogc.projection import LAST_EPSG_CODE, NativeBox
+from geosearch.ogc.records import ExceptionReport, NotAService, Service, ServiceType, TimeExtent
+from geosearch.text.pages import read_page
+
+SIGNS = re.compile(rb'"(?:currentVersion|serviceDescription|mapName|fullExtent|pixelType)"|"error"\s{0,9}:\s{0,9}\{')
+
+# What ArcGIS calls a map whose author gave it no name.
+_DEFAULT_TITLE = re.compile(r"Layers|Map\d*|Untitled|.*\.(?:aprx|mxd)", re.IGNORECASE)
+_WKID = re.compile(r"[1-9][0-9]{0,8}")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def read(document: JsonDocument) -> Service | None:
+    root, warnings = document.root, document.warnings
+    tree = LayerTree(warnings)
+    footprints = FootprintReader(warnings)
+    whole = tree.add()
+    for layer in document.stream("layers"):
+        draft = tree.add(whole)
+        tree.name(draft, layer.line("id"))
+        draft.title = layer.line("name")
+        draft.abstract = _without_html(layer.prose("description"))
+        draft.footprint = _footprint(layer.child("extent"), layer, draft.label, footprints)
+        draft.time = _time(layer)
+        if not draft.name:
+            warnings.add("a layer without an id was left out", draft.title)
+    if not _is_service(root):
+        _name_other_answer(root)
+        return None
+
+    extent = root.child("fullExtent") if root.child("fullExtent").has("xmin") else root.child("extent")
+    whole.footprint = _footprint(extent, root, None, footprints)
+    whole.crs = (_crs_codes(root.child("spatialReference")) or _crs_codes(extent.child("spatialReference")))[:1]
+    whole.time = _time(root)
+    about = root.child("documentInfo")
+    titles = about.line("Title", "title"), root.line("mapName"), root.line("name")
+    abstracts = root.prose("serviceDescription"), root.prose("description"), about.prose("Comments", "comments")
+    formats = root.line("supportedImageFormatTypes", "supportedQueryFormats") or ""
+    return Service(
+        type=ServiceType.ARCGIS,
+        version=root.line("currentVersion"),
+        title=next((title for title in titles if title and not _DEFAULT_TITLE.fullmatch(title)), None),
+        abstract=next(filter(None, map(_without_html, abstracts)), None),
+        keywords=distinct(split_keywords(about.prose("Keywords", "keywords") or "")),
+        provider=about.line("Author", "author") or root.line("copyrightText"),
+        crs=whole.crs,
+        formats=distinct(name.strip() for name in formats.split(",")),
+        bbox=whole.footprint.box if whole.footprint else None,
+        layers=tree.finish()[1],
+        warnings=warnings.summary(),
+    )
+
+
+def _is_service(root: Members) -> bool:
+    """Geocoders, geoprocessing tools, vector tiles and 3D scenes describe themselves in much the same words."""
+    if root.has("features", "supportedBindings"):
+        return False
+    if root.has("layers", "mapName"):
+        return root.has("serviceDescription", "fullExtent") or (root.has("currentVersion") and root.has("tables"))
+    return root.has("pixelType", "serviceDataType") and root.has("serviceDescription", "currentVersion")
+
+
+def _name_other_answer(root: Members) -> None:
+    """Raises for what else ArcGIS is known to say."""
+    error = root.child("error")
+    is_esri_error = error.has_only("code", "extendedCode", "message", "messageCode", "description", "details")
+    if root.has_only("error") and is_esri_error and (error.line("code") or "").lstrip("-").isdigit():
+        words = error.line("code"), error.line("message"), *error.lines("details")
+        raise ExceptionReport(": ".join(distinct(word or "" for word in words))[:MAX_MESSAGE])
+    if root.has("currentVersion") and root.has("services", "folders"):
+        raise NotAService("an ArcGIS services directory")
+    if root.has("currentVersion") and root.has("id") and (root.line("type") or "").endswith(("Layer", "Table")):
+        raise NotAService("one layer of an ArcGIS service")
+
+
+def _footprint(extent: Members, owner: Members, label: str | None, footprints: FootprintReader) -> Footprint | None:
+    sides = [extent.line(side) or "NaN" for side in ("xmin", "ymin", "xmax", "ymax")]
+    if set(sides) == {"NaN"}:
+        return None  # How ArcGIS writes the extent of no data.
+    corners = as_corners(sides)
+    systems = _systems(extent.child("spatialReference")) or _systems(owner.child("spatialReference"))
+    natives = [NativeBox(crs, corners, in_crs_order=False) for crs in systems] if corners else []
+    footprint = footprints.native(natives, label)
+    # ArcGIS has no geographic box, so a layer's own extent always stands before the service's.
+    return footprint and footprint._replace(stated=True)
+
+
+def _systems(reference: Members) -> list[str]:
+    """Every way in which it names its CRS, the best first."""
+    return [*_crs_codes(reference), *filter(None, [reference.prose("wkt")])]
+
+
+def _crs_codes(reference: Members) -> tuple[str, ...]:
+    codes = (code for name in ("latestWkid", "wkid") if _WKID.fullmatch(code := reference.line(name) or ""))
+    return distinct(f"ESRI:{code}" if int(code) > LAST_EPSG_CODE else f"EPSG:{code}" for code in codes)
+
+
+def _time(owner: Members) -> TimeExtent | None:
+    try:
+        start, end = (_EPOCH + timedelta(milliseconds=float(ms)) for ms in owner.child("timeInfo").lines("timeExtent"))
+    except (ValueError, OverflowError):
+        return None
+    return TimeExtent(min(start, end), max(start, end))
+
+
+def _without_html(description: str | None) -> str | None:
+    """Descriptions that were written in ArcGIS's own editor are HTML."""
+    return (read_page("", description).text or None) if description and "</" in description else description
