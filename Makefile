@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+PEERS := .venv/peers
 
 .PHONY: install demo test lint openapi constraints
 
@@ -9,7 +10,7 @@ install: $(INSTALLED)
 demo: $(INSTALLED)
 	$(BIN)/geosearch demo
 
-test: $(INSTALLED)
+test: $(INSTALLED) $(PEERS)/installed
 	$(BIN)/pytest
 
 lint: $(INSTALLED)
@@ -30,6 +31,12 @@ constraints: | $(BIN)/pip
 
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+# The catalogue servers that the tests crawl need older libraries than geosearch does.
+$(PEERS)/installed: tests/support/peers/requirements.txt | $(BIN)/pip
+	@scripts/create-venv $(PYTHON) $(PEERS)
+	$(PEERS)/bin/pip install --quiet --only-binary :all: --requirement $<
 	@touch $@
 
 $(BIN)/pip:

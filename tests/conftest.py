@@ -3,7 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
-pytest_plugins = [f"tests.support.{name}" for name in ("offline", "homes", "web", "databases", "mapservers")]
+pytest_plugins = [
+    f"tests.support.{name}" for name in ("offline", "homes", "web", "databases", "mapservers", "catalogues")
+]
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("seeded")
