@@ -16,6 +16,7 @@ SIGNS = re.compile(rb'collections(?:"|[?/.][^"/]{0,100}")|conformance"')
 
 _LINKS_OF_LANDING_PAGE = {"data", "service", "service-desc", "service-doc", "processes"}
 _LINKS_TO_DATA = {"items", "item", "coverage", "map", "tiles", "tilesets-map", "tilesets-vector"}
+_INSIDE_COLLECTION = re.compile(r"/collections/[^/?]")
 _SHARED_CRS = "#/crs"
 
 
@@ -78,7 +79,11 @@ def _is_landing_page(links: dict[str, str]) -> bool:
 
 def _is_data(root: Members, links: dict[str, str]) -> bool:
     """Some servers repeat the landing page's links in every collection, page of items and item."""
-    return root.has("features", "geometry", "itemType") or (root.has("id") and "items" in links)
+    if root.has("features", "geometry", "itemType"):
+        return True
+    if _leads_to_collections(links.get("data")) or _leads_to_collections(links.get("self")):
+        return False
+    return bool(_INSIDE_COLLECTION.search(links.get("self", ""))) or (root.has("id") and root.has("extent"))
 
 
 def _is_geodata(collection: Members) -> bool:

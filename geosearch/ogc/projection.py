@@ -21,7 +21,7 @@ LAST_EPSG_CODE = 32767
 _STRAY = 10.0
 _WEB_MERCATOR_ALIASES = {"900913", "102100", "102113", "3785"}
 # WKT as Esri writes it, with none of the ways to embed a PROJ string or name a grid.
-_PLAIN_WKT = re.compile(r'(?!(?i:.*(?:EXTENSION|FILE|GRIDS)))(?:PROJCS|GEOGCS)\[[\w "\[\](),.+-]{1,4000}')
+_PLAIN_WKT = re.compile(r"(?:PROJCS|GEOGCS)\[(?!(?is:.*(?:EXTENSION|PARAMETERFILE)))[^={]{1,4000}")
 
 
 class NativeBox(NamedTuple):

@@ -1,5 +1,7 @@
 """Small capabilities documents, built around whatever a test is about."""
 
+import json
+
 from geosearch.ogc.reader import read_service
 
 
@@ -52,3 +54,33 @@ def read(document):
 
 def names(service):
     return [each.name for each in service.layers]
+
+
+def capabilities(protocol, body="", version="1.0.0"):
+    return (
+        f'<Capabilities version="{version}" xmlns="http://www.opengis.net/{protocol}/{version[:3]}" '
+        f'xmlns:ows="http://www.opengis.net/ows/1.1" xmlns:xlink="http://www.w3.org/1999/xlink">{body}</Capabilities>'
+    )
+
+
+def identified(tag, name, *parts):
+    return f"<{tag}>{f'<ows:Identifier>{name}</ows:Identifier>' if name else ''}{''.join(parts)}</{tag}>"
+
+
+def native(crs, lower, upper):
+    return wgs84(lower, upper).replace("WGS84BoundingBox>", f'BoundingBox crs="{crs}">', 1).replace("WGS84", "")
+
+
+def operation(name, url):
+    return (
+        f'<ows:OperationsMetadata><ows:Operation name="{name}"><ows:DCP><ows:HTTP><ows:Get xlink:href="{url}"/>'
+        "</ows:HTTP></ows:DCP></ows:Operation></ows:OperationsMetadata>"
+    )
+
+
+def extent(xmin, ymin, xmax, ymax, **reference):
+    return {"xmin": xmin, "ymin": ymin, "xmax": xmax, "ymax": ymax, "spatialReference": reference}
+
+
+def read_json(**members):
+    return read(json.dumps(members))

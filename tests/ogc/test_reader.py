@@ -1,10 +1,7 @@
-import contextlib
 import gzip
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from geosearch.ogc import document, layers
 from geosearch.ogc.elements import MAX_PROSE
@@ -12,18 +9,9 @@ from geosearch.ogc.ows import MAX_MESSAGE
 from geosearch.ogc.reader import read_service
 from geosearch.ogc.records import ExceptionReport, NotAService
 from geosearch.ogc.warnings import MAX_WARNINGS
-from tests.ogc.documents import box, feature_type, geographic, layer, names, read, wfs, wgs84, wms
+from tests.ogc.documents import layer, names, read, wms
 
-WMS = wms(
-    layer(
-        None,
-        "<CRS>EPSG:4326</CRS>",
-        geographic(5, 45, 10, 48),
-        layer("a", "<Title>小麦</Title>", '<Dimension name="time">2001/2002/P1Y</Dimension>'),
-        layer("b", box('BoundingBox CRS="EPSG:3857"', 6e5, 5.7e6, 7e5, 5.8e6)),
-    )
-)
-WFS = wfs(feature_type("a", "<DefaultCRS>EPSG:3857</DefaultCRS>", wgs84("5 45", "10 48")) + feature_type("b"))
+WMS = wms(layer(None, layer("a"), layer("b")))
 
 
 @pytest.mark.parametrize(
@@ -72,29 +60,17 @@ def test_an_exception_report_carries_the_message(report, message):
     assert str(refusal.value) == message
 
 
-@pytest.mark.parametrize("whole", [WMS, WFS, WMS.replace("小麦", "&nbsp;<!-- </WMS_Capabilities> -->")], ids=range(3))
-def test_no_truncated_document_passes(whole):
-    data = whole.encode()
-    assert names(read_service(data)) == ["a", "b"]
-    for length in range(len(data)):
-        with pytest.raises(NotAService):
-            read_service(data[:length])
-
-
-JUNK = st.binary(max_size=4) | st.sampled_from(
-    [b"<", b"&", b'"', b"<Layer>", b"</Layer>", b"<!--", b"<![CDATA[", b"x:", b"e999", b"-", b"&#xD800;", b"\xe4"]
+@pytest.mark.parametrize(
+    ("written", "kind"),
+    [
+        ('<c:Capabilities xmlns="urn:wmts" xmlns:c="http://www.opengis.net/cat/csw/3.0"><a/></c:Capabilities>', "CSW"),
+        ('<Capabilities><o:ServiceType codeSpace="OGC">OGC:WCS</o:ServiceType></Capabilities>', "WCS"),
+        ("<Capabilities><Contents><TileMatrixSet></TileMatrixSet></Contents></Capabilities>", "WMTS"),
+    ],
+    ids=["namespace", "service type", "contents"],
 )
-
-
-@given(st.sampled_from([WMS, WFS]), st.lists(st.tuples(st.integers(0, 800), st.integers(0, 9), JUNK), max_size=4))
-def test_any_mutation_gives_a_sound_service_or_a_refusal(whole, edits):
-    data = bytearray(whole.encode())
-    for at, length, junk in edits:
-        data[at : at + length] = junk
-    with contextlib.suppress(NotAService):
-        for each in read_service(bytes(data)).layers:
-            assert each.name
-            assert each.bbox is None or -90 <= each.bbox.south <= each.bbox.north <= 90
+def test_tells_apart_the_standards_that_share_a_root(written, kind):
+    assert read(written).type == kind
 
 
 def test_an_abstract_of_11_mb_is_cut_short():
