@@ -48,7 +48,7 @@ class Settings(BaseSettings):
     concurrency: Count = 16
 
     max_requests: Budget = 10_000
-    max_url_length: Count = 2048
+    max_url_length: Count = Field(2048, le=8000)
     max_redirects: int = Field(5, ge=0)
     max_page_mb: Amount = 10
     max_document_mb: Amount = 100

@@ -60,9 +60,7 @@ class Ending(CrawlReport):
     @classmethod
     def of(cls, connection: Connection, id: int, postponed: dict[str, float]) -> Self:
         crawl = report(connection, id)
-        refusals = list_refusals(connection, id, None, _LISTED, 0).items
-        if not crawl.services:
-            refusals += fruitless_seeds(connection, id, _PRINTED)
+        refusals = fruitless_seeds(connection, id, _PRINTED) + list_refusals(connection, id, None, _LISTED, 0).items
         return cls(**dict(crawl), stopped=_WHY[crawl.state], postponed=postponed, refusals=refusals)
 
     def lines(self) -> Iterator[str]:

@@ -6,12 +6,13 @@ from typing import Any
 import click
 
 from geosearch.cli import options
-from geosearch.cli.inspection import NOWHERE, Inspection
+from geosearch.cli.inspection import Inspection
 from geosearch.cli.output import print_json, print_lines
 from geosearch.net.failures import FetchError
 from geosearch.net.fetcher import Fetcher
 from geosearch.net.guard import Access
-from geosearch.probe import Reading, identify, read_document
+from geosearch.ogc.readings import NOWHERE, Reading, read_document
+from geosearch.probe import identify
 from geosearch.settings import load_settings
 from geosearch.text.urls import typed_urls
 

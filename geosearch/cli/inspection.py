@@ -5,12 +5,9 @@ from typing import Self
 
 from geosearch.cli.output import box_text, counted
 from geosearch.ogc.addresses import service_address
+from geosearch.ogc.readings import NOWHERE, Reading
 from geosearch.ogc.records import ServiceType
-from geosearch.probe import Reading
 from geosearch.store.records import Document, Shown
-
-# Where a file's relative links lead. They are no addresses, and are left out.
-NOWHERE = "http://file.invalid/"
 
 
 class Inspection(Document):
@@ -24,9 +21,9 @@ class Inspection(Document):
     @classmethod
     def of_reading(cls, source: str, reading: Reading) -> Self:
         if reading.service:
-            url = None if reading.url == NOWHERE else service_address(reading.url)
+            url = None if reading.url == NOWHERE else service_address(reading.service.type, reading.url)
             return cls(source=source, url=url, **dict(Document.of(reading.service)))
-        endpoints = dict.fromkeys(service_address(clue.url) for clue in reading.clues)
+        endpoints = dict.fromkeys(clue.address for clue in reading.clues)
         return cls(
             source=source,
             title=reading.page.title if reading.page else None,

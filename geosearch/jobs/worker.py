@@ -101,7 +101,8 @@ async def work(database: Database, settings: Settings, only_crawl: int | None = 
     task = asyncio.current_task()
     while task and not task.cancelling():
         try:
-            await Shift(database, settings, only_crawl).run()
+            # In a task of its own, because a TaskGroup that fails leaves its task marked as cancelled.
+            await asyncio.create_task(Shift(database, settings, only_crawl).run())
         except* (OperationalError, psycopg.OperationalError, ConnectorException):
             log.warning("Lost the database; trying again")
         except* Exception:

@@ -1,20 +1,21 @@
 """Fetches one entry, and gathers what came of it."""
 
 import logging
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from sqlalchemy.exc import OperationalError
 
 from geosearch.net.failures import Failure, FetchError
 from geosearch.net.fetcher import Fetcher
-from geosearch.ogc.addresses import service_address
 from geosearch.ogc.clues import Clue
-from geosearch.probe import Reading, ask, read_response
+from geosearch.ogc.readings import DRAWN_BY_SCRIPTS, Reading
+from geosearch.probe import ask, read_response
 from geosearch.robot.budget import Allowance, OutOfBudget
 from geosearch.robot.crawls import Crawl
-from geosearch.robot.entries import Entry, Outcome
-from geosearch.robot.leads import leads, moved
+from geosearch.robot.entries import Entry, Outcome, Role
+from geosearch.robot.leads import Leads
 from geosearch.robot.permission import Barred, Permission
+from geosearch.robot.vocabulary import speaks_of_maps
 from geosearch.settings import Settings
 from geosearch.store.pages import PageRecord
 from geosearch.store.saving import Finding
@@ -77,7 +78,9 @@ class Attempt:
         entry = self.entry
         if entry.ask:
             return await ask(self.fetcher, Clue(entry.url, entry.ask), self._admit)
-        return await read_response(await self.fetcher.get(entry.url, self.fetcher.page_limits, self._admit))
+        limits = self.fetcher.document_limits if entry.role == Role.CATALOGUE else self.fetcher.page_limits
+        base = entry.found_on if entry.role == Role.RESOURCE else None
+        return await read_response(await self.fetcher.get(entry.url, limits, self._admit), base)
 
     async def _admit(self, url: str) -> None:
         entry = self.entry
@@ -97,24 +100,27 @@ class Attempt:
 
     def _succeed(self, reading: Reading) -> None:
         entry, harvest = self.entry, self.harvest
-        if reading.service:
+        # An OGC API is whole only once it has been asked for its collections.
+        if reading.service and (entry.ask or not reading.is_ogc_api):
             finding = Finding(reading.service, reading.url, entry.found_on, self.crawl.id)
             harvest.findings.append(finding)
             entry.outcome, entry.detail = Outcome.SERVICE, finding.id
         elif entry.ask:
             entry.outcome, entry.detail = Outcome.NOT_A_SERVICE, redact(reading.reason or "")
         else:
-            entry.outcome = Outcome.READ
+            blank = entry.typed and reading.reason == DRAWN_BY_SCRIPTS
+            entry.outcome, entry.detail = (Outcome.DRAWN_BY_SCRIPTS, reading.reason) if blank else (Outcome.READ, None)
             if reading.page:
                 harvest.pages.append(PageRecord.of(reading.page, reading.size))
-        harvest.met += leads(entry, reading, self.crawl.strategy.weigh(reading))
+        about_maps = speaks_of_maps(reading)
+        harvest.met += Leads(entry, reading, float(about_maps), about_maps)
 
     def _hand_over(self, url: str) -> None:
         entry = self.entry
         if entry.redirects >= self.settings.max_redirects:
             self._fail(FetchError(Failure.REDIRECT, f"more than {entry.redirects} redirects (GEOSEARCH_MAX_REDIRECTS)"))
         else:
-            self.harvest.met.append(replace(moved(entry, url), redirects=entry.redirects + 1))
+            self.harvest.met.append(entry.but(url=url, redirects=entry.redirects + 1))
             entry.outcome, entry.detail = Outcome.MOVED, redact(url)
 
     def _fail(self, error: FetchError) -> None:
@@ -123,15 +129,16 @@ class Attempt:
             entry.tries += 1
             self.fetcher.paces[entry.site].pause(_PAUSE_BEFORE_RETRY)
         elif entry.fallback_url and failure.may_be_wrong_scheme:
-            self.harvest.met.append(moved(entry, entry.fallback_url))
+            self.harvest.met.append(entry.but(url=entry.fallback_url))
             entry.outcome, entry.detail = Outcome.MOVED, redact(entry.fallback_url)
         else:
             entry.outcome, entry.detail = failure, str(error)
             if entry.typed and not entry.ask and failure.may_be_a_service and not isinstance(error, Barred):
-                self.harvest.met += leads(entry, Reading(service_address(entry.url)), 0)
+                self.harvest.met += Leads(entry, Reading(entry.url))
 
     def _deserves_retry(self, error: FetchError) -> bool:
-        """A broken page costs one request. A seed, a service and a robots.txt are each worth a second."""
-        if self.entry.tries or not error.failure.may_pass or isinstance(error, Barred):
+        """A broken page costs one request. Seeds, services, catalogues and robots.txt are worth a second."""
+        if self.entry.tries or self.entry.role == Role.GUESS or not error.failure.may_pass or isinstance(error, Barred):
             return False
-        return error.failure is Failure.BUSY or bool(self.entry.ask) or self.entry.typed or not self._requests
+        worth_it = self.entry.typed or self.entry.role in (Role.CANDIDATE, Role.CATALOGUE)
+        return worth_it or error.failure is Failure.BUSY or not self._requests

@@ -11,7 +11,7 @@ from geosearch.errors import GeosearchError
 from geosearch.net.guard import Access
 from geosearch.ogc.addresses import asks_for_capabilities
 from geosearch.robot import frontier
-from geosearch.robot.entries import Entry, Outcome
+from geosearch.robot.entries import Entry, Outcome, Role
 from geosearch.robot.leads import seed_entry
 from geosearch.robot.strategies import STRATEGIES, Strategy
 from geosearch.settings import Settings
@@ -21,6 +21,7 @@ from geosearch.text.urls import site_of, typed_urls
 
 # Seeds and questions go before any page, whatever the strategy.
 _FIRST = 1e9
+_BY_ROLE = {Role.CANDIDATE: 6, Role.RESOURCE: 4, Role.CATALOGUE: 2}
 
 
 class State(StrEnum):
@@ -42,8 +43,8 @@ class Crawl:
         return {site_of(f"http://{f'[{host}]' if ':' in host else host}/") for host, _ in self.access.typed}
 
     def rank(self, entry: Entry, pages_read: int = 0) -> Entry:
-        if entry.ask or entry.typed:
-            entry.priority = _FIRST + 2 * entry.typed + asks_for_capabilities(entry.url)
+        if entry.typed or entry.role != Role.PAGE:
+            entry.priority = _FIRST + 10 * entry.typed + _BY_ROLE.get(entry.role, 0) + asks_for_capabilities(entry.url)
         else:
             entry.priority = self.strategy.priority(entry, pages_read)
         if self.same_host and entry.site not in self._seed_sites:

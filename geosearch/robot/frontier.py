@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import Any
-from uuid import UUID
 
 from sqlalchemy import Connection, bindparam, select, text
 
 from geosearch.ogc.records import ServiceType
-from geosearch.robot.entries import Entry
+from geosearch.robot.entries import Entry, Role
 from geosearch.store.bulk import as_json
 from geosearch.store.tables import frontier
 
@@ -38,8 +37,8 @@ _UPDATE = text("""
 
 # The better of two ways to an address stands. A better clue also reopens a question that a poorer one failed with.
 _ADD = text(f"""
-    INSERT INTO frontier AS old (crawl_id, id, site, {_NAMES})
-    SELECT :crawl, id, site, {_NAMES} FROM json_populate_recordset(NULL::frontier, :rows)
+    INSERT INTO frontier AS old (crawl_id, site, {_NAMES})
+    SELECT :crawl, site, {_NAMES} FROM json_populate_recordset(NULL::frontier, :rows)
     ON CONFLICT (crawl_id, id) DO UPDATE SET ({_NAMES}) = ({", ".join(f"excluded.{name}" for name in _FIELDS)})
     WHERE excluded.priority > old.priority
       AND (old.outcome IS NULL
@@ -57,18 +56,17 @@ def best_entries(connection: Connection, crawl_id: int, site: str, limit: int) -
     """Return a site's best waiting entries. They need no claim: only the one visit to the site works on them."""
     entries = [Entry(*row) for row in connection.execute(_BEST, {"crawl": crawl_id, "site": site, "limit": limit})]
     for entry in entries:
-        entry.ask = entry.ask and ServiceType(entry.ask)
+        entry.role, entry.ask = Role(entry.role), entry.ask and ServiceType(entry.ask)
     return entries
 
 
 def record(connection: Connection, crawl_id: int, changed: Sequence[Entry], met: Iterable[Entry]) -> None:
     """Store what became of some entries, and add those that they led to."""
-    new: dict[UUID, Entry] = {}
+    new: dict[str, Entry] = {}
     for entry in met:
-        if (id := entry.id) not in new or entry.priority > new[id].priority:
-            new[id] = entry
-    new_rows = [_row(id, entry) for id, entry in new.items()]
-    changed_rows = [_row(entry.id, entry) for entry in changed]
+        if entry.id not in new or entry.priority > new[entry.id].priority:
+            new[entry.id] = entry
+    new_rows, changed_rows = list(map(_row, new.values())), list(map(_row, changed))
     touched = {"crawl": crawl_id, "sites": as_json(list({row["site"] for row in (*new_rows, *changed_rows)}))}
     connection.execute(_LOCK_SITES, touched)
     if changed_rows:
@@ -78,5 +76,5 @@ def record(connection: Connection, crawl_id: int, changed: Sequence[Entry], met:
     connection.execute(_RANK_SITES, touched)
 
 
-def _row(id: UUID, entry: Entry) -> dict[str, Any]:
-    return {"id": id.hex, "site": entry.site} | {name: getattr(entry, name) for name in _FIELDS}
+def _row(entry: Entry) -> dict[str, Any]:
+    return {"site": entry.site} | {name: getattr(entry, name) for name in _FIELDS}

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass
+from typing import Any
 
-from geosearch.ogc.addresses import asks_for_capabilities, service_address
-from geosearch.ogc.clues import Clue, clue_in, other_types
+from geosearch.ogc.addresses import asks_for_capabilities, parameters, service_address
+from geosearch.ogc.catalogues import catalogue_at, ckan_search, csw_records
+from geosearch.ogc.clues import CSW, WFS, WMS, clue_in, other_types
+from geosearch.ogc.readings import Reading
 from geosearch.ogc.records import ServiceType
-from geosearch.probe import Reading
-from geosearch.robot.entries import Entry
-from geosearch.text.urls import site_of
+from geosearch.robot.entries import Entry, Role
+from geosearch.store.pages import key_of
+from geosearch.text.urls import origin_of, site_of
 
 _FOLLOWED_TAGS = ("a", "area", "frame", "iframe")
 _NOT_WORTH_READING = re.compile(
@@ -17,67 +20,100 @@ _NOT_WORTH_READING = re.compile(
     r"|zip|gz|tgz|bz2|xz|7z|rar|tar|exe|msi|dmg|apk|iso|shp|gpkg|km[lz]|gml|csv|nc|hdf|la[sz]|ecw|jp2)$",
     re.IGNORECASE,
 )
+_USUAL_PATHS = {
+    "/geoserver/ows": WMS,
+    "/arcgis/rest/services?f=json": None,
+    "/geonetwork/srv/eng/csw": CSW,
+    "/wms": WMS,
+    "/ows": WMS,
+    "/csw": CSW,
+    ckan_search(""): None,
+}
+_MAX_EMPTY_PAGES = 5
 
 
 def seed_entry(url: str, fallback_url: str | None = None) -> Entry:
-    clue = clue_in(url)
-    return Entry(url, ask=clue and clue.type, fallback_url=fallback_url)
+    if clue := clue_in(url):
+        return Entry(url, Role.CANDIDATE, clue.type, fallback_url=fallback_url)
+    if catalogue := catalogue_at(url):
+        return Entry(catalogue, Role.CATALOGUE, fallback_url=fallback_url and catalogue_at(fallback_url))
+    return Entry(url, fallback_url=fallback_url)
 
 
-def moved(entry: Entry, url: str) -> Entry:
-    """Return the same question, put to another address."""
-    return replace(entry, url=url, tries=0, fallback_url=None, outcome=None, detail=None)
+@dataclass
+class Leads:
+    entry: Entry
+    reading: Reading
+    weight: float = 0
+    speaks_of_maps: bool = False
 
+    def __iter__(self) -> Iterator[Entry]:
+        entry, reading = self.entry, self.reading
+        yield from self._other_questions()
+        yield from self._catalogue_pages()
+        if entry.ask and not reading.service:
+            # A link that says "WMS" often leads to a page or a record about one.
+            about_a_service = reading.page or reading.clues
+            if about_a_service and entry.role == Role.CANDIDATE and not asks_for_capabilities(entry.url):
+                yield entry.but(role=Role.PAGE, ask=None)
+        elif entry.role != Role.GUESS or not reading.page:  # many sites answer any path with a page
+            yield from self._pointed_at()
+            if self.speaks_of_maps or (reading.service and not entry.typed):
+                origin = origin_of(reading.url)
+                yield from (self._lead(origin + path, Role.GUESS, ask) for path, ask in _USUAL_PATHS.items())
 
-def leads(entry: Entry, reading: Reading, weight: float) -> Iterator[Entry]:
-    if entry.ask:
-        yield from _after_asking(entry, entry.ask, reading)
-    else:
-        yield from _after_reading(entry, reading, weight)
+    def _other_questions(self) -> Iterator[Entry]:
+        entry, reading = self.entry, self.reading
+        asked = entry.ask or reading.type
+        if reading.is_ogc_api and not entry.ask:
+            types = [ServiceType.OGCAPI]
+        elif entry.role == Role.CATALOGUE or reading.listing.records:
+            types = []
+        elif reading.from_ogc_server or (entry.typed and not entry.ask and reading.leads_nowhere):
+            types = other_types(reading.url, asked)
+        else:
+            types = []
+        for type in types:
+            role = Role.CANDIDATE if entry.typed or type in (WMS, WFS, ServiceType.OGCAPI) else Role.GUESS
+            yield entry.but(url=service_address(type, reading.url), role=role, ask=type)
 
+    def _catalogue_pages(self) -> Iterator[Entry]:
+        entry, reading, listing = self.entry, self.reading, self.reading.listing
+        for url in listing.parts:
+            yield self._lead(url, Role.CATALOGUE)
+        empty_pages = 0 if listing.records else entry.empty_pages + 1
+        if listing.next and not reading.service and empty_pages <= _MAX_EMPTY_PAGES:
+            # Named after the records before it, so that a server that repeats a page leads to nothing new.
+            id = key_of(repr((reading.url.partition("?")[0], listing.records or listing.next))).hex
+            yield self._lead(listing.next, Role.CATALOGUE, id=id, empty_pages=empty_pages)
+        if reading.from_ogc_server and not reading.service and reading.url == csw_records(reading.url):
+            yield entry.but(url=csw_records(reading.url, "3.0.0"))
 
-def _after_asking(entry: Entry, asked: ServiceType, reading: Reading) -> Iterator[Entry]:
-    if reading.from_ogc_server:
-        yield from _questions(entry, reading.url, other_types(reading.url, asked))
-    elif reading.page and not asks_for_capabilities(entry.url):
-        # A link that says "WMS" often leads to a page about one.
-        yield replace(moved(entry, entry.url), ask=None)
+    def _pointed_at(self) -> Iterator[Entry]:
+        reading = self.reading
+        for clue in reading.clues:
+            yield self._lead(clue.url, Role.CANDIDATE, clue.type)
+        for url in reading.resources:
+            yield self._lead(url, Role.RESOURCE)
+        taken = {*(clue.url for clue in reading.clues), *reading.resources}
+        for link in reading.page.links if reading.page else ():
+            path, _, query = link.url.partition("?")
+            if link.tag not in _FOLLOWED_TAGS or link.url in taken or _NOT_WORTH_READING.search(path):
+                continue
+            if catalogue := catalogue_at(link.url):
+                yield self._lead(catalogue, Role.CATALOGUE)
+            elif not query or not taken:
+                yield self._lead(link.url, Role.PAGE, label=link.label)
+            elif not clue_in(link.url):
+                # A viewer is the same page whichever service it is told to show.
+                shows_a_service = any(value in taken for value in parameters(link.url).values())
+                yield self._lead(path if shows_a_service else link.url, Role.PAGE, label=link.label)
 
-
-def _after_reading(entry: Entry, reading: Reading, weight: float) -> Iterator[Entry]:
-    links = reading.page.links if reading.page else ()
-    if reading.service:
-        yield from _questions(entry, reading.url, other_types(reading.url, reading.service.type))
-    elif reading.from_ogc_server or (entry.typed and not links and not reading.clues):
-        yield from _questions(entry, reading.url, list(ServiceType))
-
-    site = site_of(reading.url)
-
-    def lead(url: str, label: str = "", ask: ServiceType | None = None) -> Entry:
-        site_depth = entry.site_depth + 1 if site_of(url) == site else 0
-        return Entry(url, ask, label, reading.url, entry.depth + 1, site_depth, weight)
-
-    for clue in reading.clues:
-        yield lead(_worth_keeping(clue), ask=clue.type)
-    asked = {clue.url for clue in reading.clues}
-    for link in links:
-        if link.tag in _FOLLOWED_TAGS and link.url not in asked and _worth_reading(link.url):
-            yield lead(link.url, link.label)
-
-
-def _questions(entry: Entry, url: str, types: list[ServiceType]) -> Iterator[Entry]:
-    for type in types:
-        yield replace(moved(entry, service_address(url)), ask=type)
-
-
-def _worth_keeping(clue: Clue) -> str:
-    """A request for a map can run to thousands of characters, of which only the address matters."""
-    return (
-        service_address(clue.url)
-        if "request=get" in clue.url.lower() and not asks_for_capabilities(clue.url)
-        else clue.url
-    )
-
-
-def _worth_reading(url: str) -> bool:
-    return not _NOT_WORTH_READING.search(url.partition("?")[0])
+    def _lead(self, url: str, role: Role, ask: ServiceType | None = None, **more: Any) -> Entry:
+        entry = self.entry
+        site_depth = entry.site_depth + 1 if site_of(url) == entry.site else 0
+        # What a script names was found on the page that runs the script.
+        found_on = entry.found_on if entry.role == Role.RESOURCE and not self.reading.page else self.reading.url
+        return Entry(
+            url, role, ask, found_on=found_on, depth=entry.depth + 1, site_depth=site_depth, weight=self.weight, **more
+        )

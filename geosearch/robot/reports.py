@@ -8,12 +8,13 @@ from sqlalchemy import Connection, func, select, text
 from geosearch.errors import NotFound
 from geosearch.net.failures import Failure
 from geosearch.robot.crawls import State
-from geosearch.robot.entries import Outcome
+from geosearch.robot.entries import Outcome, Role
 from geosearch.store.paging import Slice, one_slice
 from geosearch.store.records import Shown
 from geosearch.store.tables import crawl_sites, crawls, frontier
 
-_REFUSALS = [*Failure, Outcome.OTHER_HOST, Outcome.OUR_FAULT]
+# A guess that comes to nothing is no news.
+_REFUSED = frontier.c.outcome.in_([*Failure, Outcome.OTHER_HOST, Outcome.OUR_FAULT]) & (frontier.c.role != Role.GUESS)
 _REFUSAL = select(*frontier.c["url", "ask", "detail", "found_on"], frontier.c.outcome.label("reason"))
 _FOUND = text("""
     SELECT count(*) AS services, coalesce(sum(layer_count), 0) AS layers FROM services
@@ -59,7 +60,7 @@ def report(connection: Connection, id: int) -> CrawlReport:
     pages = connection.scalar(select(func.sum(crawl_sites.c.pages)).where(crawl_sites.c.crawl_id == id))
     refused = (
         select(frontier.c.outcome, func.count())
-        .where(frontier.c.crawl_id == id, frontier.c.outcome.in_(_REFUSALS))
+        .where(frontier.c.crawl_id == id, _REFUSED)
         .group_by(frontier.c.outcome)
         .order_by(func.count().desc(), frontier.c.outcome)
     )
@@ -73,13 +74,24 @@ def list_refusals(connection: Connection, id: int, reason: str | None, limit: in
     seed = frontier.c.depth == 0
     query = (
         _REFUSAL.where(frontier.c.crawl_id == id)
-        .where(frontier.c.outcome == reason if reason else frontier.c.outcome.in_(_REFUSALS))
+        .where(frontier.c.outcome == reason if reason else _REFUSED)
         .order_by(seed.desc(), frontier.c.ask.is_(None), frontier.c.position)
     )
     return one_slice(connection, query, Refusal, limit, offset)
 
 
 def fruitless_seeds(connection: Connection, id: int, limit: int) -> list[Refusal]:
-    """List the seeds that were asked for capabilities, and what they answered instead."""
-    asked_in_vain = frontier.c.crawl_id == id, frontier.c.depth == 0, frontier.c.outcome == Outcome.NOT_A_SERVICE
-    return one_slice(connection, _REFUSAL.where(*asked_in_vain).order_by(frontier.c.position), Refusal, limit, 0).items
+    """List the seeds that answered but gave nothing, with the reason."""
+    other = frontier.alias()
+    yielded = select(other).where(
+        other.c.crawl_id == id,
+        other.c.outcome == Outcome.SERVICE,
+        (other.c.found_on == frontier.c.url) | (other.c.depth == 0) & (other.c.site == frontier.c.site),
+    )
+    query = (
+        _REFUSAL.where(frontier.c.crawl_id == id, frontier.c.depth == 0, ~yielded.exists())
+        .where(frontier.c.outcome.in_([Outcome.NOT_A_SERVICE, Outcome.DRAWN_BY_SCRIPTS]))
+        .order_by(frontier.c.position)
+    )
+    first_of_each = {seed.url: seed for seed in reversed(one_slice(connection, query, Refusal, limit, 0).items)}
+    return list(reversed(first_of_each.values()))

@@ -3,31 +3,21 @@
 from typing import Protocol
 from urllib.parse import unquote
 
-from geosearch.probe import Reading
 from geosearch.robot.entries import Entry
 from geosearch.robot.vocabulary import mentions
 
 
 class Strategy(Protocol):
-    def weigh(self, reading: Reading) -> float:
-        """Return the weight that a page passes on to its links."""
-
     def priority(self, entry: Entry, pages_read: int) -> float:
         """Rank a page when it is met, and again just before its turn, given the pages read on its site."""
 
 
 class BreadthFirst:
-    def weigh(self, reading: Reading) -> float:
-        return 0
-
     def priority(self, entry: Entry, pages_read: int) -> float:
         return -entry.depth
 
 
 class DepthFirst:
-    def weigh(self, reading: Reading) -> float:
-        return 0
-
     def priority(self, entry: Entry, pages_read: int) -> float:
         return entry.depth
 
@@ -38,10 +28,6 @@ class Hybrid:
     TOP_LEVELS = 1
     # A bound on depth alone would lose to a calendar, which is as wide as it is deep.
     DIVE_PAGES = 250
-
-    def weigh(self, reading: Reading) -> float:
-        page = reading.page
-        return 1 if reading.clues or (page and (mentions(page.title) or mentions(page.text[:2000]) >= 3)) else 0
 
     def priority(self, entry: Entry, pages_read: int) -> float:
         if entry.site_depth <= self.TOP_LEVELS and pages_read < self.DIVE_PAGES:

@@ -7,7 +7,13 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from geosearch.ogc.readings import Reading
 from geosearch.text.tokens import tokens
+
+
+def speaks_of_maps(reading: Reading) -> bool:
+    page = reading.page
+    return bool(page and (reading.clues or mentions(page.title) or mentions(page.text[:2000]) >= 3))
 
 
 def mentions(text: str) -> int:

@@ -36,6 +36,8 @@ def search(connection: Connection, query: Query, seconds: float) -> Slice[Featur
         conditions.append(services.c.type == query.type)
     if query.service:
         conditions.append(services.c.id == query.service)
+    else:
+        conditions.append(~layers.c.is_copy)
     score = (score * _fit(query.box)).label("score")
     matches = select().select_from(layers.join(services)).where(*conditions)
     best = matches.add_columns(*LAYER_COLUMNS, *_OF_SERVICE, score).order_by(score.desc(), layers.c.id)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 from itertools import islice
 from typing import Any
@@ -11,8 +11,9 @@ from sqlalchemy import Connection, Row, Text, all_, any_, delete, literal, selec
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from geosearch.ogc.addresses import identity, service_address
-from geosearch.ogc.records import Box, Layer, Service
+from geosearch.ogc.records import Box, Layer, Service, ServiceType
 from geosearch.store.bulk import upsert
+from geosearch.store.copies import likeness, mark_copies, server_of
 from geosearch.store.tables import layers, services
 from geosearch.store.words import layer_words, service_words
 from geosearch.text.secrets import redact
@@ -38,14 +39,14 @@ class Finding:
 
 
 def save_services(connection: Connection, findings: Sequence[Finding]) -> None:
-    by_id = {finding.id: finding for finding in findings}
+    by_id = {finding.id: replace(finding, service=_findable(finding.service)) for finding in findings}
     known = select(services).where(services.c.id == any_(_array(by_id))).order_by(services.c.id).with_for_update()
     stored = {row.id: row for row in connection.execute(known)}
     rows = [_service_row(id, finding, stored.get(id)) for id, finding in by_id.items()]
     upsert(connection, services, rows)
 
     changed = [row["id"] for row in rows if row["id"] not in stored or stored[row["id"]].digest != row["digest"]]
-    layer_rows = (row for id in changed for row in _layer_rows(id, by_id[id].service))
+    layer_rows = (row for id in changed for row in _layer_rows(id, by_id[id]))
     listed: list[str] = []
     while batch := list(islice(layer_rows, _LAYERS_AT_ONCE)):
         upsert(connection, layers, batch)
@@ -53,6 +54,15 @@ def save_services(connection: Connection, findings: Sequence[Finding]) -> None:
     if revised := [id for id in changed if id in stored]:
         unlisted = layers.c.service_id == any_(_array(revised)), layers.c.id != all_(_array(listed))
         connection.execute(delete(layers).where(*unlisted))
+    if changed:
+        mark_copies(connection, changed, [stored[id].site for id in revised])
+
+
+def _findable(service: Service) -> Service:
+    """Search finds layers. An image service has none, so it stands as its own, under the id that ArcGIS gives it."""
+    if service.layers or service.type != ServiceType.ARCGIS:
+        return service
+    return replace(service, layers=(Layer("0", service.title, service.abstract, service.keywords, service.bbox),))
 
 
 def _service_row(id: str, finding: Finding, stored: Row[Any] | None) -> dict[str, Any]:
@@ -83,7 +93,7 @@ def _service_row(id: str, finding: Finding, stored: Row[Any] | None) -> dict[str
 
 def _best_address(finding: Finding, stored: Row[Any] | None) -> dict[str, Any]:
     """Of two spellings that both answered, keep the one that needs no key, then the one on https, then the first."""
-    address = service_address(finding.request_url)
+    address = service_address(finding.service.type, finding.request_url)
     url = redact(address)
     needs_key = finding.key_withheld or url != address
     if stored:
@@ -94,7 +104,9 @@ def _best_address(finding: Finding, stored: Row[Any] | None) -> dict[str, Any]:
     return {"url": url, "request_url": finding.request_url, "needs_key": needs_key}
 
 
-def _layer_rows(service_id: str, service: Service) -> Iterator[dict[str, Any]]:
+def _layer_rows(service_id: str, finding: Finding) -> Iterator[dict[str, Any]]:
+    service = finding.service
+    server = server_of(service.type, finding.request_url)
     inherited_words = service_words(service)
     namesakes: Counter[str] = Counter()
     for position, layer in enumerate(service.layers):
@@ -104,6 +116,7 @@ def _layer_rows(service_id: str, service: Service) -> Iterator[dict[str, Any]]:
             "service_id": service_id,
             "position": position,
             "words": layer_words(layer, inherited_words),
+            "likeness": likeness(server, layer),
             **_layer_columns(layer),
         }
 

@@ -89,6 +89,10 @@ layers = Table(
         Computed("ST_MakeEnvelope(west, south, east + CASE WHEN west > east THEN 360 ELSE 0 END, north, 4326)", True),
     ),
     _required("words", TSVECTOR),
+    # The same for layers of one server that are described alike, of which search shows the one that is no copy.
+    _required("likeness", BigInteger),
+    _required("is_copy", Boolean, "false"),
+    Index("layers_by_likeness", "likeness"),
     Index("layers_by_service", "service_id", "position"),
     Index("layers_by_footprint", "footprint", postgresql_using="gist"),
     Index("layers_by_words", "words", postgresql_using="gin"),
@@ -148,11 +152,11 @@ frontier = Table(
     "frontier",
     metadata,
     _of_crawl(),
-    Column("id", Uuid, primary_key=True),
+    Column("id", Uuid(as_uuid=False), primary_key=True),
     Column("position", BigInteger, Identity()),
     _required("url", Text),
     _required("site", Text),
-    # The type of service to ask for, or null for a page.
+    _required("role", Text),
     Column("ask", Text),
     _required("label", Text),
     Column("found_on", Text),
@@ -162,6 +166,7 @@ frontier = Table(
     _required("priority", Double),
     _required("redirects", Integer),
     _required("tries", Integer),
+    _required("empty_pages", Integer),
     Column("fallback_url", Text),
     # Null while it waits.
     Column("outcome", Text),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from lxml import etree
@@ -16,12 +17,17 @@ _INLINE = frozenset(
 )
 _REFERENCES = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "img": "src", "script": "src"}
 _MAX_LABEL = 200
+_GENERATOR = etree.XPath("string(head/meta[@name='generator']/@content)", smart_strings=False)
+_SETTINGS = etree.XPath(
+    "//@*[contains(., '/') or contains(., '.json')][starts-with(name(), 'data-') or name() = 'value']"
+)
 
 
 class Link(NamedTuple):
     url: str
     label: str = ""
     tag: str = "a"
+    fragment: str = ""
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,14 @@ class Page:
     title: str = ""
     text: str = ""
     links: tuple[Link, ...] = ()
+    # Inline scripts, and the settings that data attributes and form fields hold for scripts.
     scripts: tuple[str, ...] = ()
+    generator: str = ""
+
+    @property
+    def is_drawn_by_scripts(self) -> bool:
+        tags = {link.tag for link in self.links}
+        return bool(self.scripts or "script" in tags) and tags <= {"script", "img"} and len(self.text) < 500
 
 
 def decode(data: bytes, content_type: str | None = None) -> str:
@@ -50,7 +63,8 @@ def read_page(url: str, html: str) -> Page:
         title=_collapse(root.findtext(".//title") or ""),
         text="\n".join(line for line in lines if line),
         links=tuple(_links(root, base)),
-        scripts=tuple(script.text for script in root.iter("script") if script.text),
+        scripts=tuple(script.text for script in root.iter("script") if script.text) + tuple(_settings(root)),
+        generator=_GENERATOR(root),
     )
 
 
@@ -70,16 +84,25 @@ def _links(root: etree._Element, base: str) -> Iterator[Link]:
     for element in root.iter(*_REFERENCES):
         tag = str(element.tag)
         if (reference := element.get(_REFERENCES[tag])) and (url := absolute(reference, base)):
-            yield Link(url, _label(element), tag)
+            yield Link(url, _label(element), tag, reference.partition("#")[2])
     for meta in root.iter("meta"):
         target = meta.get("content", "").partition("=")[2].strip("'\" ")
         if meta.get("http-equiv", "").lower() == "refresh" and target and (url := absolute(target, base)):
             yield Link(url)
 
 
+def _settings(root: etree._Element) -> Iterator[str]:
+    for value in _SETTINGS(root):
+        yield f"{value.attrname}='{value}'"
+
+
 def _label(element: etree._Element) -> str:
     if len(element):
-        words = "".join(element.itertext()).strip() or " ".join(img.get("alt", "") for img in element.iter("img"))
+        # Anchors that are never closed nest, and each would otherwise read the whole page.
+        inside = list(islice(element.iterdescendants(), 20))
+        pieces = [element.text, *(piece for part in inside for piece in (part.text, part.tail))]
+        words = "".join(piece[:_MAX_LABEL] for piece in pieces if piece).strip()
+        words = words or " ".join(part.get("alt", "") for part in inside)
     else:
         words = element.text or ""
     return _collapse(words or element.get("title") or element.get("alt") or "")[:_MAX_LABEL]

@@ -5,6 +5,8 @@ from urllib.parse import urlsplit
 
 from ada_url import join_url
 
+# Longer than any that is fetched, and enough to tell which service a longer request is for.
+_LONGEST = 8192
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"https?://(?:[^/@]*@)?(\[[\da-f:]+\]|[\w.-]{1,253})(?::\d+)?/")
 _SCHEME = re.compile(r"[a-z][a-z\d+.-]*://", re.IGNORECASE)
@@ -17,7 +19,7 @@ _BARE_HOST = re.compile(
 def absolute(reference: str, base: str = "about:blank") -> str | None:
     """Return the http(s) address that a reference stands for, in its normal spelling and without a fragment."""
     try:
-        url = join_url(base, reference)
+        url = join_url(base, reference[:_LONGEST])
     except ValueError:
         return None
     return url.partition("#")[0] if _HOST.match(url) else None

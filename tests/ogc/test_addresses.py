@@ -1,7 +1,10 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from geosearch.ogc.addresses import capabilities_request, identity, service_address
 from geosearch.ogc.records import ServiceType
+from geosearch.text.urls import absolute
 
 WMS, WFS = ServiceType.WMS, ServiceType.WFS
 
@@ -19,7 +22,7 @@ WMS, WFS = ServiceType.WMS, ServiceType.WFS
     ],
 )
 def test_an_address_keeps_only_what_tells_services_apart(link, address):
-    assert service_address(f"http://a.example{link}") == f"http://a.example{address}"
+    assert service_address(WMS, f"http://a.example{link}") == f"http://a.example{address}"
 
 
 def test_a_request_has_one_question_mark():
@@ -35,3 +38,69 @@ def test_spellings_of_an_address_are_one_service():
 def test_type_path_and_map_tell_services_apart():
     urls = ["http://a.example/ows", "http://a.example/OWS", "http://a.example/ows?map=a", "http://a.example/ows?map=b"]
     assert len({identity(type, url) for type in (WMS, WFS) for url in urls}) == 8
+
+
+@pytest.mark.parametrize(
+    ("type", "link", "address", "asked"),
+    [
+        (
+            "ARCGIS",
+            "/rest/services/a/MapServer/3/query?where=1&token=t",
+            "/rest/services/a/MapServer?token=t",
+            "&f=json",
+        ),
+        ("OGCAPI", "/api/collections/soil/items?f=html&limit=5", "/api", "?f=json"),
+        ("OGCAPI", "/collections", "/", "?f=json"),
+        ("WMTS", "/wmts/1.0.0/WMTSCapabilities.xml", "/wmts/1.0.0/WMTSCapabilities.xml", ""),
+        ("WMTS", "/wmts?Request=GetTile&TileMatrix=1&TileRow=2", "/wmts", "?SERVICE=WMTS&REQUEST=GetCapabilities"),
+    ],
+)
+def test_each_kind_is_addressed_and_asked_in_its_own_way(type, link, address, asked):
+    assert service_address(ServiceType(type), f"http://a.example{link}") == f"http://a.example{address}"
+    assert capabilities_request(ServiceType(type), f"http://a.example{link}") == f"http://a.example{address}{asked}"
+
+
+PIECES = [
+    "/",
+    "//",
+    "?",
+    "&",
+    "&amp;",
+    "=",
+    ";",
+    "%2F",
+    "%3F",
+    "%26",
+    "%",
+    "+",
+    "#",
+    ".",
+    "..",
+    "é",
+    "map",
+    "key",
+    "token",
+    "f",
+    "service",
+    "WMS",
+    "request",
+    "version",
+    "bbox",
+    ";jsessionid=1",
+    "/(S(a))",
+    "/collections",
+    "/rest/services",
+    "/MapServer",
+    "/WMTS",
+    ".xml",
+    "a",
+]
+
+
+@given(st.sampled_from(ServiceType), st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_normalising_twice_changes_nothing(type, tail):
+    url = absolute(f"HTTP://A.example:80/{tail}")
+    address = service_address(type, url)
+    assert absolute(url) == url
+    assert service_address(type, address) == address
+    assert identity(type, address) == identity(type, url) == identity(type, capabilities_request(type, url))

@@ -27,7 +27,7 @@ def test_robots_txt_binds_pages_candidates_and_redirects(web):
     site.route("/moved", redirect("/private/b"))
     home = site.page("/", links("/private/a", "/private/wms", "/private/open", "/moved"))
     ending = crawl(home)
-    assert sorted(site.paths) == ["/", "/moved", "/private/open", "/robots.txt"]
+    assert [path for path in site.paths if path.startswith("/private")] == ["/private/open"]
     assert ending["refused"]["robots_txt"] == 3
     listed = ending["refusals"][0]
     assert (listed["url"], listed["ask"], listed["reason"], listed["found_on"]) == (hidden, "WMS", "robots_txt", home)

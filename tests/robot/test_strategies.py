@@ -40,9 +40,9 @@ def test_hybrid_dives_where_a_page_speaks_of_map_data(web, strategy, found):
     site.page("/office", links("/2", ("/a", "地理信息")))
     site.page("/a", "<title>Geodata</title>" + links("/b"))
     site.page("/b", "<title>Geodata, page 2</title>" + links("/c"))
-    site.page("/c", links("/wms"))
-    site.service("/wms", wms=wms())
-    assert crawl(site.url(), "--strategy", strategy, "--max-requests", 50)["services"] == found
+    site.page("/c", links("/soil/wms"))
+    site.service("/soil/wms", wms=wms())
+    assert crawl(site.url(), "--strategy", strategy, "--max-requests", 40)["services"] == found
 
 
 def test_a_dive_is_bounded_in_pages_so_a_trap_does_not_hide_the_rest(web, monkeypatch):
@@ -51,6 +51,6 @@ def test_a_dive_is_bounded_in_pages_so_a_trap_does_not_hide_the_rest(web, monkey
     site.fallback = lambda request: tree(request, "maps")
     site.page("/", links(("/0/0", "maps"), "/a"))
     site.page("/a", links("/b"))
-    site.page("/b", links("/wms"))
-    site.service("/wms", wms=wms())
+    site.page("/b", links("/soil/wms"))
+    site.service("/soil/wms", wms=wms())
     assert crawl(site.url(), "--strategy", "hybrid", "--max-requests", 60)["services"] == 1

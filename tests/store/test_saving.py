@@ -1,6 +1,6 @@
 from sqlalchemy import text
 
-from geosearch.ogc.records import Layer
+from geosearch.ogc.records import Box, Layer
 from tests.support.databases import exported
 
 URL = "http://a.example/wms"
@@ -46,3 +46,8 @@ def test_footprints_are_postgis_polygons(store, database):
     store(URL, ("Fiji", (177, -19, -178, -16)))
     [[footprint]] = query(database, "SELECT ST_AsEWKT(footprint) FROM layers")
     assert footprint == "SRID=4326;POLYGON((177 -19,177 -16,182 -16,182 -19,177 -19))"
+
+
+def test_an_image_service_without_layers_is_found_by_its_own_words_and_box(store, api):
+    store("http://a.example/rest/services/ndvi/ImageServer", type="ARCGIS", title="Greenness", bbox=Box(*BOX))
+    assert api.get("/search?q=greenness&bbox=6,46,7,47").json()["numberMatched"] == 1

@@ -18,7 +18,7 @@ def test_links_have_their_labels_and_follow_the_base():
         <a href="one#x"><b>Soil</b> map</a> <a href="mailto:a@example.org">mail</a>
         <a href="two"><img src="i.png" alt="WMS"></a> <iframe src="/viewer"></iframe>"""
     assert read_page(URL, html).links == (
-        Link("http://example.org/b/one", "Soil map"),
+        Link("http://example.org/b/one", "Soil map", fragment="x"),
         Link("http://example.org/b/two", "WMS"),
         Link("http://example.org/b/i.png", "WMS", "img"),
         Link("http://example.org/viewer", "", "iframe"),

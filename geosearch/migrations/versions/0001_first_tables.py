@@ -66,10 +66,11 @@ def upgrade() -> None:
     op.create_table(
         "frontier",
         sa.Column("crawl_id", sa.Integer(), nullable=False),
-        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("id", sa.Uuid(as_uuid=False), nullable=False),
         sa.Column("position", sa.BigInteger(), sa.Identity(always=False), nullable=False),
         sa.Column("url", sa.Text(), nullable=False),
         sa.Column("site", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
         sa.Column("ask", sa.Text(), nullable=True),
         sa.Column("label", sa.Text(), nullable=False),
         sa.Column("found_on", sa.Text(), nullable=True),
@@ -79,6 +80,7 @@ def upgrade() -> None:
         sa.Column("priority", sa.Double(), nullable=False),
         sa.Column("redirects", sa.Integer(), nullable=False),
         sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("empty_pages", sa.Integer(), nullable=False),
         sa.Column("fallback_url", sa.Text(), nullable=True),
         sa.Column("outcome", sa.Text(), nullable=True),
         sa.Column("detail", sa.Text(), nullable=True),
@@ -161,9 +163,12 @@ def upgrade() -> None:
             nullable=True,
         ),
         sa.Column("words", postgresql.TSVECTOR(), nullable=False),
+        sa.Column("likeness", sa.BigInteger(), nullable=False),
+        sa.Column("is_copy", sa.Boolean(), server_default="false", nullable=False),
         sa.ForeignKeyConstraint(["service_id"], ["services.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("layers_by_footprint", "layers", ["footprint"], postgresql_using="gist")
+    op.create_index("layers_by_likeness", "layers", ["likeness"])
     op.create_index("layers_by_service", "layers", ["service_id", "position"])
     op.create_index("layers_by_words", "layers", ["words"], postgresql_using="gin")

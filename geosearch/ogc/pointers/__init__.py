@@ -1,0 +1,86 @@
+"""Finds the services that a page, a script, a record or a project file points at."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from geosearch.ogc.clues import Clue, clue_in
+from geosearch.ogc.pointers import in_json, in_scripts, in_xml
+from geosearch.ogc.pointers.mentions import Mention, carried_by, written_in
+from geosearch.text.pages import Page
+from geosearch.text.urls import absolute, site_of
+
+MAX_MENTIONS = 100_000
+_MAX_RESOURCES = 20
+
+_VIEWER = re.compile(
+    r"leaflet|openlayers|maplibre|mapbox|cesium|arcgis|terria|masterportal|\bol[./]|\bL\.map|viewer|\bmap(?:\b|[A-Z_])"
+)
+_LIBRARY = re.compile(
+    r"/(?:jquery|bootstrap|leaflet|ol|openlayers|maplibre|mapbox|cesium|proj4|react|vue|angular|polyfills?|vendors?"
+    r"|modernizr|popper|matomo|piwik)(?:[.-][^/]*)?\.js$|/(?:node_modules|wp-includes)/",
+    re.IGNORECASE,
+)
+_CONFIGURATION = re.compile(r"\.(?:json5?|qgs|wmc)(?:\?|$)", re.IGNORECASE)
+_RECORD = re.compile(r"\.(?:rdf|qgs|wmc|owc)$|request=getrecordbyid|(?:meta|iso|record|context).*\.xml$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Pointers:
+    clues: list[Clue] = field(default_factory=list)
+    # Scripts, configuration and records that may name more services.
+    resources: list[str] = field(default_factory=list)
+
+
+def pointers_on(page: Page, html: str) -> Pointers:
+    in_code = [mention for script in page.scripts for mention in in_scripts.mentions(script)]
+    linked = [Mention(link.url, link.label) for link in page.links if link.tag != "script"]
+    in_fragments = [mention for link in page.links for mention in carried_by(link.fragment)]
+    clues = _clues([*linked, *in_fragments, *written_in(page.text), *in_code], page.url)
+
+    resources = [link.url for link in page.links if link.tag == "a" and _RECORD.search(link.url)]
+    scripts = [link.url for link in page.links if link.tag == "script" and not _LIBRARY.search(link.url)]
+    if (scripts or in_code) and (clues or page.is_drawn_by_scripts or _VIEWER.search(html)):
+        resources += _own([*_configuration(in_code, page.url), *scripts], page.url)
+    return Pointers(clues, resources)
+
+
+def pointers_in(text: str, base: str) -> Pointers:
+    """`base` is what relative addresses start from. For a script or its configuration, that is the page."""
+    mentions = list(islice(_mentions(text), MAX_MENTIONS))
+    return Pointers(_clues(mentions, base), _own(_configuration(mentions, base), base))
+
+
+def _mentions(text: str) -> Iterator[Mention]:
+    if (tree := in_xml.parse(text)) is not None:
+        yield from in_xml.mentions(tree)
+    elif (value := in_json.parse(text)) is not None:
+        yield from in_json.mentions(value)
+    else:
+        yield from in_scripts.mentions(text)
+
+
+def _clues(mentions: Iterable[Mention], base: str) -> list[Clue]:
+    clues: dict[Clue | None, None] = {}
+    for mention in dict.fromkeys(islice(mentions, MAX_MENTIONS)):
+        # A viewer or a proxy carries the service's address in its own.
+        carried = [_clue(inner, base) for inner in carried_by(mention.reference.partition("?")[2])]
+        clues.update(dict.fromkeys(carried if any(carried) else [_clue(mention, base)]))
+    return list(filter(None, clues))
+
+
+def _clue(mention: Mention, base: str) -> Clue | None:
+    url = absolute(mention.reference, base)
+    return clue_in(url, mention.label) if url else None
+
+
+def _configuration(mentions: Iterable[Mention], base: str) -> Iterator[str]:
+    for mention in mentions:
+        if _CONFIGURATION.search(mention.reference) and (url := absolute(mention.reference, base)):
+            yield url
+
+
+def _own(urls: Iterable[str], base: str) -> list[str]:
+    site = site_of(base)
+    return list(islice(dict.fromkeys(url for url in urls if site_of(url) == site), _MAX_RESOURCES))

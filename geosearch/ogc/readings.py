@@ -1,0 +1,110 @@
+"""Reads any document as what it turns out to be: a service, a catalogue's page, or a pointer to services."""
+
+import re
+from dataclasses import dataclass, field, replace
+from urllib.parse import unquote
+
+from geosearch.ogc.addresses import ARCGIS_SERVICE
+from geosearch.ogc.catalogues import Listing, ckan_search, csw_records, link, read_listing, record_lists
+from geosearch.ogc.clues import Clue
+from geosearch.ogc.pointers import in_json, pointers_in, pointers_on
+from geosearch.ogc.reader import read_service
+from geosearch.ogc.records import ExceptionReport, NotAService, Service, ServiceType
+from geosearch.text.pages import Page, decode, read_page
+from geosearch.text.urls import absolute, origin_of, site_of
+
+# The address of a file, and so where its relative links lead.
+NOWHERE = "http://file.invalid/"
+DRAWN_BY_SCRIPTS = "scripts draw this whole page, and geosearch runs none; try the address of a service that it shows"
+
+_HTML = re.compile(r"<(?:!doctype html|html|head|body|title|div|p|a|script)[\s>]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Reading:
+    url: str
+    service: Service | None = None
+    reason: str | None = None
+    from_ogc_server: bool = False
+    page: Page | None = None
+    size: int = 0
+    clues: list[Clue] = field(default_factory=list)
+    resources: list[str] = field(default_factory=list)
+    listing: Listing = field(default_factory=Listing)
+
+    @property
+    def type(self) -> ServiceType | None:
+        return self.service.type if self.service else None
+
+    @property
+    def is_ogc_api(self) -> bool:
+        return self.type == ServiceType.OGCAPI
+
+    @property
+    def leads_nowhere(self) -> bool:
+        """As with a map server that is asked without its parameters."""
+        return not (self.clues or self.listing != Listing() or (self.page and (self.page.links or self.page.scripts)))
+
+
+def read_document(url: str, data: bytes, content_type: str | None = None, base: str | None = None) -> Reading:
+    """`base` is the page that a script or its configuration belongs to."""
+    try:
+        service = read_service(data)
+    except ExceptionReport as report:
+        return Reading(url, reason=str(report), from_ogc_server=True)
+    except NotAService as other:
+        reason = str(other)
+    else:
+        return Reading(url, _in_context(service, url), from_ogc_server=True, listing=_records_of(url, service, data))
+
+    text = decode(data, content_type)
+    if _is_html(text, content_type):
+        return _read_html(url, text, len(data), reason)
+    pointers, listing = pointers_in(text, base or url), read_listing(url, text)
+    if listing:
+        return Reading(url, reason="a page of a catalogue", clues=listing.clues + pointers.clues, listing=listing)
+    return Reading(url, reason=reason, clues=pointers.clues, resources=pointers.resources)
+
+
+def _in_context(service: Service, url: str) -> Service:
+    """Add what only the address can tell."""
+    if not service.title and (arcgis := ARCGIS_SERVICE.match(url)):
+        service = replace(service, title=unquote(arcgis[1].split("/")[-2]).replace("\0", ""))
+    advertised = absolute(service.advertised_url or "", url)
+    if not advertised or site_of(advertised) == site_of(url) or url == NOWHERE:
+        return service
+    warning = f"it advertises an address on another host, {site_of(advertised)}, which clients may have to ignore"
+    return replace(service, warnings=(*service.warnings, warning))
+
+
+def _is_html(text: str, content_type: str | None) -> bool:
+    """Scripts on servers label all sorts of things as HTML, so the text has a say."""
+    start = text[:1000].lstrip()
+    if start.startswith(("{", "[")):
+        return False
+    if start.startswith("<?xml") or "html" not in (content_type or ""):
+        return start.startswith("<") and bool(_HTML.match(re.sub(r"(?s)<\?.*?>|<!--.*?-->", "", start).lstrip()))
+    return True
+
+
+def _read_html(url: str, html: str, size: int, reason: str) -> Reading:
+    page = read_page(url, html)
+    pointers = pointers_on(page, html)
+    return Reading(
+        url,
+        reason=DRAWN_BY_SCRIPTS if page.is_drawn_by_scripts and not pointers.clues else reason,
+        page=page,
+        size=size,
+        clues=pointers.clues,
+        resources=pointers.resources,
+        listing=Listing(parts=[ckan_search(origin_of(url))] if page.generator.startswith("ckan") else []),
+    )
+
+
+def _records_of(url: str, service: Service, data: bytes) -> Listing:
+    if service.type == ServiceType.CSW:
+        return Listing(parts=[csw_records(url)])
+    if service.type == ServiceType.OGCAPI:
+        document = in_json.parse(decode(data))
+        return Listing(next=link(url, document, "next"), parts=list(record_lists(url, document)))
+    return Listing()

@@ -1,0 +1,51 @@
+import pytest
+
+from geosearch.ogc.records import Box, Layer
+from tests.support.databases import exported, rows
+
+HOST = "http://a.example"
+
+
+def wheat(name="wheat", box=(113, 34, 114, 35)):
+    return Layer(name, "Winter wheat", bbox=Box(*box))
+
+
+def shown(*options):
+    return sorted(feature["properties"]["service_url"] for feature in rows("search", "wheat", *options))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_geoservers_many_addresses_show_a_layer_once(store, order):
+    services = [
+        ("/geoserver/ows", "All", [wheat("farm:wheat"), Layer("city:roads")]),
+        ("/geoserver/wms", "All", [wheat("farm:wheat"), Layer("city:roads")]),
+        ("/geoserver/farm/wms", "Farm", [wheat()]),
+    ]
+    ids = {path: store(HOST + path, *layers, title=title) for path, title, layers in services[::order]}
+    assert len(shown()) == 1
+    assert len(exported()) == 3
+    assert shown("--service", ids["/geoserver/farm/wms"]) == [f"{HOST}/geoserver/farm/wms"]
+
+
+@pytest.mark.parametrize(
+    ("url", "layer", "more"),
+    [
+        ("http://b.example/2020/wms", wheat(), {}),
+        (f"{HOST}/2020/wms?map=b", wheat(), {}),
+        (f"{HOST}/2020/ows", wheat(box=(5, 45, 10, 48)), {}),
+        (f"{HOST}/2020/ows", wheat(), {"type": "WFS"}),
+        (f"{HOST}/2021/wms", wheat(), {"title": "2021"}),
+    ],
+)
+def test_layers_that_differ_in_host_map_box_type_or_service_all_show(store, url, layer, more):
+    store(f"{HOST}/2020/wms", wheat(), title="2020")
+    store(url, layer, **{"title": "2020"} | more)
+    assert len(shown()) == 2
+
+
+def test_a_copy_takes_over_when_the_original_goes(store):
+    store(f"{HOST}/wms", wheat())
+    store(f"{HOST}/farm/wms", wheat())
+    assert shown() == [f"{HOST}/wms"]
+    store(f"{HOST}/wms", Layer("roads"))
+    assert shown() == [f"{HOST}/farm/wms"]
