@@ -1,27 +1,34 @@
 """Asks an address what it is."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from geosearch.net.failures import FetchError
+from geosearch.net.failures import Failure, FetchError
 from geosearch.net.fetcher import Admit, Fetcher, Response
 from geosearch.ogc.addresses import (
     asks_for_capabilities,
     capabilities_request,
-    keys_of,
     parameters,
     service_address,
+    with_api_parameters,
     with_query,
 )
 from geosearch.ogc.catalogues import Listing, catalogue_at
 from geosearch.ogc.clues import Clue, clue_in, other_types
 from geosearch.ogc.readings import Reading, read_document
 from geosearch.ogc.records import ServiceType
+from geosearch.ogc.versions import version_wanted
+from geosearch.ogc.warnings import Warnings
 
 # Anything larger is read in a thread, so that other fetches go on meanwhile.
 _QUICK_TO_READ = 200_000
 _MAX_COLLECTION_PAGES = 100
+_GZIP = b"\x1f\x8b"
+_MORE_COLLECTIONS = "the collections go on in another page"
+# ArcGIS answers 200, and puts its own status in the body.
+_ARCGIS_REFUSAL = re.compile(r"(?:403|498|499)(?::|$)")
 
 
 async def read_response(response: Response, base: str | None = None) -> Reading:
@@ -29,23 +36,35 @@ async def read_response(response: Response, base: str | None = None) -> Reading:
     if response.status not in (400, 500, 501):
         response.raise_for_status()
     document = response.url, response.body, response.content_type, base
-    quick = len(response.body) < _QUICK_TO_READ
+    quick = len(response.body) < _QUICK_TO_READ and not response.body.startswith(_GZIP)  # packed may be large
     reading = read_document(*document) if quick else await asyncio.to_thread(read_document, *document)
     if not reading.from_ogc_server:
         response.raise_for_status()
+    elif _ARCGIS_REFUSAL.match(reading.reason or ""):
+        raise FetchError(Failure.RESTRICTED, f"the server wants a login or a key: {reading.reason}")
     return reading
 
 
 async def ask(fetcher: Fetcher, clue: Clue, admit: Admit | None = None) -> Reading:
     """Ask for capabilities the standard way and, if the server is fussy, the way that the link did."""
 
+    async def fetch(url: str) -> Response:
+        return await fetcher.get(url, fetcher.document_limits, admit)
+
     async def read(url: str) -> Reading:
-        return await read_response(await fetcher.get(url, fetcher.document_limits, admit))
+        return await read_response(await fetch(url))
+
+    async def read_with_version_if_wanted(url: str) -> Reading:
+        response = await fetch(url)
+        link_will_do = linked_differently and "version" in parameters(clue.url)
+        if not link_will_do and (version := version_wanted(clue.type, response.url, response.status, response.body)):
+            return await read(with_query(response.url, f"VERSION={version}"))
+        return await read_response(response)
 
     standard = capabilities_request(clue.type, clue.url)
     linked_differently = asks_for_capabilities(clue.url) and clue.url != standard
     try:
-        reading = await read(standard)
+        reading = await read_with_version_if_wanted(standard)
     except FetchError as error:
         if not linked_differently or not error.failure.may_be_a_service:
             raise
@@ -55,7 +74,8 @@ async def ask(fetcher: Fetcher, clue: Clue, admit: Admit | None = None) -> Readi
     if reading.service:
         return reading
     if reading.from_ogc_server and "request" in parameters(standard).keys() - parameters(reading.url).keys():
-        return await read(capabilities_request(clue.type, reading.url))  # a redirect dropped the question
+        # A redirect dropped the question.
+        return await read_with_version_if_wanted(capabilities_request(clue.type, reading.url))
     return await read(clue.url) if linked_differently else reading
 
 
@@ -63,19 +83,39 @@ async def _with_collections(landing: Reading, read: Callable[[str], Awaitable[Re
     """An OGC API's landing page has its title, and its layers are a list apart, which may come in pages."""
     assert landing.service
     root = service_address(ServiceType.OGCAPI, landing.url)
-    first = with_query(f"{root.partition('?')[0].rstrip('/')}/collections?f=json", keys_of(root))
-    pages: dict[str, Reading] = {}
-    url: str | None = first
-    while url and url not in pages and len(pages) < _MAX_COLLECTION_PAGES:
-        page = pages[url] = await read(url)
-        if not page.service:
-            return replace(page, reason=f"an OGC API without collections: {page.reason}")
-        url = page.listing.next if page.service.layers else None
-    layers = {layer.name: layer for page in pages.values() if page.service for layer in page.service.layers}
-    parts = [part for page in pages.values() for part in page.listing.parts]
+    url = with_api_parameters(f"{root.partition('?')[0].rstrip('/')}/collections?f=json", root)
+    first = await read(url)
+    if not first.service:
+        return replace(first, reason=f"an OGC API without collections: {first.reason}")
+    pages, warnings = {url: first}, Warnings()
+    if cause := await _read_later_pages(pages, read):
+        warnings.add(f"the collections after page {len(pages)} were not read: {cause}")
+    services = [page.service for page in (landing, *pages.values()) if page.service]
+    for warning in dict.fromkeys(warning for service in services for warning in service.warnings):
+        if not warning.startswith(_MORE_COLLECTIONS):
+            warnings.add(warning)
+    layers = {layer.name: layer for service in services[1:] for layer in service.layers}
     return replace(
-        landing, service=replace(landing.service, layers=tuple(layers.values())), listing=Listing(parts=parts)
+        landing,
+        service=replace(landing.service, layers=tuple(layers.values()), warnings=warnings.summary()),
+        listing=Listing(parts=[part for page in pages.values() for part in page.listing.parts]),
     )
+
+
+async def _read_later_pages(pages: dict[str, Reading], read: Callable[[str], Awaitable[Reading]]) -> str | None:
+    """Add to the first page those that follow it. Return what kept it from the last one, if anything did."""
+    [page] = pages.values()
+    while page.service and page.service.layers and (url := page.listing.next) and url not in pages:
+        if len(pages) == _MAX_COLLECTION_PAGES:
+            return f"{_MAX_COLLECTION_PAGES} pages is the limit"
+        try:
+            page = await read(url)
+        except FetchError as error:
+            return str(error)
+        if not page.is_ogc_api:
+            return page.reason or "another kind of service answered"
+        pages[url] = page
+    return None
 
 
 async def identify(fetcher: Fetcher, url: str) -> list[Reading]:

@@ -7,8 +7,8 @@ import time
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
 from urllib.parse import unquote_to_bytes, urlsplit
 
 import httpcore
@@ -29,6 +29,7 @@ Admit = Callable[[str], Awaitable[None]]
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _CONNECT_TIMEOUT = 10
+_COOKIE = re.compile(rb"([!-:<>-~]{1,200}) ?= ?([ -:<-~]{0,4096})(?:;|$)")
 _MEDIA = re.compile(r"(image|audio|video|font)/|application/(pdf|zip|msword|vnd\.(ms-|openxml|oasis))")
 
 
@@ -38,6 +39,8 @@ class Response:
     status: int
     headers: dict[str, str]
     body: bytes = b""
+    # Those that a redirect sets.
+    cookies: dict[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def content_type(self) -> str:
@@ -48,8 +51,14 @@ class Response:
             raise status_error(self.status)
 
 
+class _Hop(NamedTuple):
+    url: str
+    # Without their values, since a server that goes round in a circle may start a new session each time.
+    cookie_names: frozenset[str]
+
+
 class Fetcher:
-    """Makes one request at a time. It keeps connections and each site's pace, and no cookies."""
+    """Makes one request at a time. It keeps connections and each site's pace, and cookies only within one fetch."""
 
     def __init__(self, settings: Settings, access: Access) -> None:
         self._settings = settings
@@ -75,17 +84,20 @@ class Fetcher:
 
     async def get(self, url: str, limits: Limits, admit: Admit | None = None) -> Response:
         """Return the last hop's answer, whatever its status. Images and other media come without their body."""
-        hops: list[str] = []
+        hops: list[_Hop] = []
+        cookies_by_origin: dict[str, dict[str, str]] = {}
         seconds_left = limits.seconds
         while True:
-            self._check_hop(url, hops)
-            hops.append(url)
+            cookies = cookies_by_origin.get(origin_of(url), {}) if cookies_by_origin else {}
+            hop = _Hop(url, frozenset(cookies))
+            self._check_hop(hop, hops)
+            hops.append(hop)
             if admit:
                 await admit(url)
             pace = await self._wait_for_turn(url)
             started = time.monotonic()
             try:
-                response = await self._exchange(url, limits, seconds_left)
+                response = await self._exchange(url, cookies, limits, seconds_left)
             finally:
                 pace.answered()
             seconds_left -= time.monotonic() - started
@@ -93,13 +105,15 @@ class Fetcher:
                 pace.pause(retry_after(response.headers.get("retry-after", "")))
             if response.status not in _REDIRECTS:
                 return response
+            if response.cookies:
+                cookies_by_origin[origin_of(url)] = cookies | response.cookies
             url = _redirect_target(response)
 
-    def _check_hop(self, url: str, earlier: list[str]) -> None:
+    def _check_hop(self, hop: _Hop, earlier: list[_Hop]) -> None:
         length, redirects = self._settings.max_url_length, self._settings.max_redirects
-        if len(url) > length:
+        if len(hop.url) > length:
             raise FetchError(Failure.TOO_LONG, f"the address is over {length} characters (GEOSEARCH_MAX_URL_LENGTH)")
-        if url in earlier:
+        if hop in earlier:
             raise FetchError(Failure.REDIRECT, "the redirects go round in a circle")
         if len(earlier) > redirects:
             raise FetchError(Failure.REDIRECT, f"more than {redirects} redirects (GEOSEARCH_MAX_REDIRECTS)")
@@ -112,10 +126,10 @@ class Fetcher:
             await asyncio.sleep(pace.wait)
         return pace
 
-    async def _exchange(self, url: str, limits: Limits, seconds: float) -> Response:
+    async def _exchange(self, url: str, cookies: dict[str, str], limits: Limits, seconds: float) -> Response:
         try:
             async with asyncio.timeout(seconds):
-                return await self._request(url, limits)
+                return await self._request(url, cookies, limits)
         except TimeoutError:
             detail = f"no full answer within {limits.seconds:g} s ({limits.time_setting})"
             raise FetchError(Failure.TIMEOUT, detail) from None
@@ -124,7 +138,7 @@ class Fetcher:
         except (httpcore.NetworkError, httpcore.ProtocolError, OSError) as error:
             raise FetchError(Failure.BROKEN, f"the answer broke off: {str(error)[:200] or 'reset'}") from None
 
-    async def _request(self, url: str, limits: Limits) -> Response:
+    async def _request(self, url: str, cookies: dict[str, str], limits: Limits) -> Response:
         origin, parts = origin_of(url), urlsplit(url)
         if origin not in self._pools:
             self._pools[origin] = await open_pool(origin, self._access, self._settings.unverified_hosts)
@@ -132,18 +146,20 @@ class Fetcher:
         async with self._pools[origin].stream(
             "GET",
             httpcore.URL(scheme=parts.scheme, host=parts.hostname or "", port=parts.port, target=target),
-            headers=list(self._headers(url).items()),
+            headers=list(self._headers(url, cookies).items()),
             extensions={"timeout": {"connect": _CONNECT_TIMEOUT}},
         ) as answer:
             headers = {name.decode().lower(): value.decode(errors="replace") for name, value in answer.headers}
-            if answer.status in _REDIRECTS or _MEDIA.match(headers.get("content-type", "").lower()):
+            if answer.status in _REDIRECTS:
+                return Response(url, answer.status, headers, cookies=_cookies_set(answer.headers))
+            if _MEDIA.match(headers.get("content-type", "").lower()):
                 return Response(url, answer.status, headers)
             if float(headers.get("content-length", 0)) > limits.size and not limits.truncate:
                 raise limits.too_large()
             body = await read_body(answer.aiter_stream(), headers.get("content-encoding", ""), limits)
             return Response(url, answer.status, headers, body)
 
-    def _headers(self, url: str) -> dict[str, str]:
+    def _headers(self, url: str, cookies: dict[str, str]) -> dict[str, str]:
         contact = f"; +{self._settings.contact}" if self._settings.contact else ""
         login, _, host = urlsplit(url).netloc.rpartition("@")
         headers = {
@@ -154,7 +170,14 @@ class Fetcher:
         }
         if login:
             headers["Authorization"] = f"Basic {b64encode(unquote_to_bytes(login)).decode()}"
+        if cookies:
+            headers["Cookie"] = "; ".join(map("=".join, cookies.items()))
         return headers
+
+
+def _cookies_set(headers: list[tuple[bytes, bytes]]) -> dict[str, str]:
+    cookies = (_COOKIE.match(value) for name, value in headers if name.lower() == b"set-cookie")
+    return {cookie[1].decode(): cookie[2].decode().strip() for cookie in cookies if cookie}
 
 
 def _redirect_target(response: Response) -> str:

@@ -4,15 +4,19 @@ import re
 from urllib.parse import unquote, unquote_plus
 
 from geosearch.ogc.records import ServiceType
-from geosearch.text.secrets import redact
+from geosearch.text.secrets import redact, secret_names
 
 _REQUEST_PARAMETERS = re.compile(
     r"""
     request | version | wmtver | acceptversions | acceptformats | sections | updatesequence | exceptions
     # Maps, legends and what is at a point
-    | layers? | styles? | bbox | width | height | srs | crs | format | transparent | bgcolor | time | elevation
+    | layers | styles? | bbox | width | height | srs | crs | format | transparent | bgcolor | time | elevation
     | dim_\w+ | tiled | tilesorigin | dpi | map_resolution | format_options | legend_options | scale | rule | sld\w*
     | query_layers | info_format | feature_count | [xyij]
+    # What GeoServer, MapServer and QGIS Server add to those
+    | viewparams | buffer | angle | palette | interpolations | clip | scalemethod | remote_ows_\w+ | radius
+    | tilemode | mapext | mapsize | map_size | imgext | imgsize | imgxy | map_imagetype
+    | opacities | selection | with_geometry | with_maptip | fi_\w+_tolerance
     # Features
     | typenames? | outputformat | srsname | maxfeatures | count | startindex | resulttype | propertyname | sortby
     | (cql_)?filter | featureid | resourceid | storedquery_id
@@ -21,10 +25,21 @@ _REQUEST_PARAMETERS = re.compile(
     | maxrecords | constraint\w*
     # Sessions, tracking and cache busting
     | (j|php|asp)?sess(ion)?_?id\w* | cfid | cftoken | utm_\w+ | _ | _olsalt | _dc
+    | (fb|g|d|ms|y|tw|tt)clk?id | [gw]braid | gad_\w+ | _ga | _gl | mc_[ce]id | igshid | (mtm|pk)_(campaign|kwd|source)
+    | _t | _ts | _v | nocache | no_cache | cache_?bust(er)? | rand(om)? | rnd | timestamp
     """,
     re.VERBOSE,
 )
-_PROTOCOLS = re.compile(r"wms|wfs|wcs|wmts|csw|wps|sos|ows|")
+# These can also choose a service: service=roads, mode=public, env=test.
+_REQUEST_VALUES = {
+    "service": re.compile(r"wms|wfs|wcs|wmts|csw|wps|sos|ows|"),
+    "mode": re.compile(r"tile|map|browse|legend(?:icon)?|scalebar|reference|(?:item|feature)*n?query(?:map)?"),
+    "env": re.compile(r"[^:]*:.*|"),
+}
+# So can these, except in a request for data.
+_DATA_PARAMETERS = ("layer", "tile", "env")
+_API_PARAMETERS = re.compile(r"f|lang|language|limit|offset|page|cursor|q|datetime|bbox-crs|sort(?:_by)?")
+_CHOOSES_AN_API = ("map", "project")
 _PATH_SESSION = re.compile(r";jsessionid=[^/]*|/\(S\(\w+\)\)", re.IGNORECASE)
 
 # What follows the service's own path is a layer or an operation, unless it is an OGC service in its own right.
@@ -32,6 +47,7 @@ ARCGIS_SERVICE = re.compile(
     r"(?=.*/services/)(.*?/(?:Map|Feature|Image)Server)(?!.*/(?:WMTS|W[MFC]SServer))(?:/|$)", re.IGNORECASE
 )
 _OGC_API_RESOURCE = re.compile(r"/collections(?:/.*)?$")
+_INSIDE_COLLECTION = re.compile(r"/collections/[^/]")
 
 
 def parameters(url: str) -> dict[str, str]:
@@ -42,20 +58,23 @@ def parameters(url: str) -> dict[str, str]:
 def service_address(type: ServiceType, url: str) -> str:
     """Drop what belongs to one request or session, and keep all else: `map=` and its kind tell services apart."""
     path = _PATH_SESSION.sub("", url.partition("?")[0])
-    if type not in (ServiceType.ARCGIS, ServiceType.OGCAPI):
-        kept = (pair for pair in _pairs(url) if not _belongs_to_request(*_decode(pair)))
-        return with_query(path, "&".join(dict.fromkeys(kept)))
-    # These are told apart by their paths. All that matters in a query is a key.
+    if type == ServiceType.ARCGIS:  # told apart by their paths alone
+        service = ARCGIS_SERVICE.match(path)
+        return with_query(service[1] if service else path, keys_of(url))
     if type == ServiceType.OGCAPI:
-        path = _landing_page(path)
-    elif service := ARCGIS_SERVICE.match(path):
-        path = service[1]
-    return with_query(path, keys_of(url))
+        return with_query(_landing_page(path), "&".join(_api_pairs(url)))
+    return with_query(path, "&".join(_own_pairs(url)))
 
 
 def keys_of(url: str) -> str:
     """Return the part of an address's query that holds passwords and keys."""
-    return "&".join(dict.fromkeys(pair for pair in _pairs(url) if not redact(f"?{pair}")))
+    return "&".join(_key_pairs(url))
+
+
+def with_api_parameters(url: str, known: str) -> str:
+    """Add the keys and the `map=` that a known address of the same OGC API has, and this one lacks."""
+    present = parameters(url)
+    return with_query(url, "&".join(pair for pair in _api_pairs(known) if _decode(pair)[0] not in present))
 
 
 def normal_form(type: ServiceType, url: str) -> str:
@@ -70,7 +89,7 @@ def normal_form(type: ServiceType, url: str) -> str:
 
 def identity(type: ServiceType, url: str) -> str:
     """Return what makes a service the one it is, whatever the scheme and the key that it is reached with."""
-    return f"{type} {normal_form(type, redact(url)).partition('://')[2]}"
+    return f"{type} {normal_form(type, redact(service_address(type, url))).partition('://')[2]}"
 
 
 def capabilities_request(type: ServiceType, url: str) -> str:
@@ -108,7 +127,38 @@ def _decode(pair: str) -> tuple[str, str]:
     return unquote_plus(name).strip().lower(), unquote_plus(value).strip()
 
 
+def _key_pairs(url: str) -> list[str]:
+    names = {pair: pair.partition("=")[0] for pair in _pairs(url) if "=" in pair}
+    secret = secret_names(names.values())
+    return [pair for pair, name in names.items() if name in secret]
+
+
+def _own_pairs(url: str) -> list[str]:
+    decoded = {pair: _decode(pair) for pair in _pairs(url)}
+    for_data = any(_asks_for_data(*parameter) for parameter in decoded.values())
+    return [
+        pair
+        for pair, (name, value) in decoded.items()
+        if not (_belongs_to_request(name, value) or (for_data and name in _DATA_PARAMETERS))
+    ]
+
+
+def _api_pairs(url: str) -> list[str]:
+    own = [pair for pair in _own_pairs(url) if not _API_PARAMETERS.fullmatch(_decode(pair)[0])]
+    if not _INSIDE_COLLECTION.search(url.partition("?")[0]):
+        return own
+    # There, any property of the data can be a parameter.
+    keys = set(_key_pairs(url))
+    return [pair for pair in own if pair in keys or _decode(pair)[0] in _CHOOSES_AN_API]
+
+
+def _asks_for_data(name: str, value: str) -> bool:
+    if name == "request":
+        return value.lower() not in ("", "getcapabilities", "capabilities")
+    return name == "mode" and _belongs_to_request(name, value)
+
+
 def _belongs_to_request(name: str, value: str) -> bool:
-    if name == "service":  # some gateways use it to name the service, not the protocol
-        return bool(_PROTOCOLS.fullmatch(value.lower()))
+    if values := _REQUEST_VALUES.get(name):
+        return bool(values.fullmatch(value.lower()))
     return bool(_REQUEST_PARAMETERS.fullmatch(name))

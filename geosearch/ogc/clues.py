@@ -35,6 +35,7 @@ _DOCUMENT = re.compile(
     r"(?:(?<!capabilities)\.xml|\.(?:s?html?|pdf|zip|docx?|xlsx?|png|jpe?g|gif|svg|webp|pbf|css|m?js|json|xsd|dtd|txt|md"
     r"|csv|km[lz]|rdf|sld)|/kml)$"
 )
+_ABOUT_A_SERVICE = re.compile(r"meta|iso\b|19139|record|context|style|sld|legend", re.IGNORECASE)
 # Their addresses name standards and vocabularies, and are everywhere in metadata.
 _NAMESPACES = re.compile(
     r"https?://(?:[\w-]+\.)*(?:opengis\.net|opengeospatial\.(?:org|net)|ogc\.org|w3\.org|isotc211\.org|purl\.org"
@@ -62,7 +63,9 @@ def clue_in(url: str, label: str = "") -> Clue | None:
         return None
     if tiles := _WMTS_TILES.match(path):
         return Clue(with_query(f"{tiles[1]}/1.0.0/WMTSCapabilities.xml", query), WMTS)
-    type = _type_requested(asked) or _type_by_address(path, label) or (WMS if request == "getcapabilities" else None)
+    type = (
+        _type_requested(asked, path) or _type_by_address(path, label) or (WMS if request == "getcapabilities" else None)
+    )
     if not type:
         return None
     # A request for a map can run to thousands of characters, of which only the address matters.
@@ -83,11 +86,12 @@ def type_named(text: str) -> ServiceType | None:
     return ServiceType(match.lastgroup or "") if match else None
 
 
-def _type_requested(query: dict[str, str]) -> ServiceType | None:
+def _type_requested(query: dict[str, str], path: str) -> ServiceType | None:
     service, request = query.get("service", "").upper(), query.get("request", "").lower()
     if service in KVP_TYPES:
         return ServiceType(service)
-    return _BY_REQUEST.get(request) or (WMS if query.get("map", "").endswith((".map", ".qgs", ".qgz")) else None)
+    names_a_map = query.get("map", "").endswith((".map", ".qgs", ".qgz")) and not _OGC_API.search(path)
+    return _BY_REQUEST.get(request) or (WMS if names_a_map else None)
 
 
 def _type_by_address(path: str, label: str) -> ServiceType | None:
@@ -97,7 +101,8 @@ def _type_by_address(path: str, label: str) -> ServiceType | None:
     if _OGC_API.search(path):
         return ServiceType.OGCAPI
     if _DOCUMENT.search(path):
-        return None
+        may_be_capabilities = path.endswith(".xml") and not _ABOUT_A_SERVICE.search(f"{path} {label}")
+        return type_named(label) if may_be_capabilities else None
     last_segment = _last_segment(path)
     if type := type_named(last_segment) or type_named(label):
         return type

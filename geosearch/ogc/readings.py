@@ -1,23 +1,27 @@
 """Reads any document as what it turns out to be: a service, a catalogue's page, or a pointer to services."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from typing import TypeVar
 from urllib.parse import unquote
 
 from geosearch.ogc.addresses import ARCGIS_SERVICE
-from geosearch.ogc.catalogues import Listing, ckan_search, csw_records, link, read_listing, record_lists
-from geosearch.ogc.clues import Clue
+from geosearch.ogc.catalogues import Listing, ckan, csw_records, ogcapi, read_listing
+from geosearch.ogc.clues import Clue, clue_in
 from geosearch.ogc.pointers import in_json, pointers_in, pointers_on
 from geosearch.ogc.reader import read_service
-from geosearch.ogc.records import ExceptionReport, NotAService, Service, ServiceType
+from geosearch.ogc.records import ExceptionReport, Layer, NotAService, Service, ServiceType
 from geosearch.text.pages import Page, decode, read_page
-from geosearch.text.urls import absolute, origin_of, site_of
+from geosearch.text.secrets import redact
+from geosearch.text.sitemaps import Sitemap, read_sitemap
+from geosearch.text.urls import absolute, site_of
 
 # The address of a file, and so where its relative links lead.
 NOWHERE = "http://file.invalid/"
 DRAWN_BY_SCRIPTS = "scripts draw this whole page, and geosearch runs none; try the address of a service that it shows"
 
 _HTML = re.compile(r"<(?:!doctype html|html|head|body|title|div|p|a|script)[\s>]", re.IGNORECASE)
+_Record = TypeVar("_Record", Service, Layer)
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Reading:
     clues: list[Clue] = field(default_factory=list)
     resources: list[str] = field(default_factory=list)
     listing: Listing = field(default_factory=Listing)
+    sitemap: Sitemap = field(default_factory=Sitemap)
 
     @property
     def type(self) -> ServiceType | None:
@@ -51,16 +56,19 @@ def read_document(url: str, data: bytes, content_type: str | None = None, base: 
     try:
         service = read_service(data)
     except ExceptionReport as report:
-        return Reading(url, reason=str(report), from_ogc_server=True)
+        return Reading(url, reason=redact(str(report)), from_ogc_server=True)
     except NotAService as other:
         reason = str(other)
     else:
-        return Reading(url, _in_context(service, url), from_ogc_server=True, listing=_records_of(url, service, data))
+        service = _without_secrets(_in_context(service, url))
+        return Reading(url, service, from_ogc_server=True, listing=_records_of(url, service, data))
 
+    if sitemap := read_sitemap(url, data):
+        return Reading(url, reason="a sitemap", clues=list(filter(None, map(clue_in, sitemap.pages))), sitemap=sitemap)
     text = decode(data, content_type)
     if _is_html(text, content_type):
         return _read_html(url, text, len(data), reason)
-    pointers, listing = pointers_in(text, base or url), read_listing(url, text)
+    pointers, listing = pointers_in(text, url, base or url), read_listing(url, text)
     if listing:
         return Reading(url, reason="a page of a catalogue", clues=listing.clues + pointers.clues, listing=listing)
     return Reading(url, reason=reason, clues=pointers.clues, resources=pointers.resources)
@@ -75,6 +83,27 @@ def _in_context(service: Service, url: str) -> Service:
         return service
     warning = f"it advertises an address on another host, {site_of(advertised)}, which clients may have to ignore"
     return replace(service, warnings=(*service.warnings, warning))
+
+
+def _without_secrets(service: Service) -> Service:
+    """Servers repeat the key that they were asked with, wherever they write their own address."""
+    layers = tuple(_redacted(layer) if _holds_secrets(layer) else layer for layer in service.layers)
+    return replace(_redacted(replace(service, layers=())), layers=layers)
+
+
+def _holds_secrets(layer: Layer) -> bool:
+    text = " ".join((layer.name, layer.title or "", layer.abstract or "", *layer.keywords, *layer.crs))
+    return redact(text) != text
+
+
+def _redacted(record: _Record) -> _Record:
+    values = {each.name: getattr(record, each.name) for each in fields(record)}
+    for name, value in values.items():
+        if type(value) is str:
+            values[name] = redact(value)
+        elif type(value) is tuple:
+            values[name] = tuple(map(redact, value))
+    return replace(record, **values)
 
 
 def _is_html(text: str, content_type: str | None) -> bool:
@@ -97,7 +126,7 @@ def _read_html(url: str, html: str, size: int, reason: str) -> Reading:
         size=size,
         clues=pointers.clues,
         resources=pointers.resources,
-        listing=Listing(parts=[ckan_search(origin_of(url))] if page.generator.startswith("ckan") else []),
+        listing=Listing(parts=[ckan.search_behind(page, html)] if page.generator.startswith("ckan") else []),
     )
 
 
@@ -105,6 +134,5 @@ def _records_of(url: str, service: Service, data: bytes) -> Listing:
     if service.type == ServiceType.CSW:
         return Listing(parts=[csw_records(url)])
     if service.type == ServiceType.OGCAPI:
-        document = in_json.parse(decode(data))
-        return Listing(next=link(url, document, "next"), parts=list(record_lists(url, document)))
+        return ogcapi.read_collections(url, in_json.parse(decode(data)))
     return Listing()

@@ -1,5 +1,6 @@
 """Reads a web page: its words, and what it refers to."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -21,6 +22,10 @@ _GENERATOR = etree.XPath("string(head/meta[@name='generator']/@content)", smart_
 _SETTINGS = etree.XPath(
     "//@*[contains(., '/') or contains(., '.json')][starts-with(name(), 'data-') or name() = 'value']"
 )
+_HANDLERS = etree.XPath("//@*[contains(., '/')][starts-with(name(), 'on') or starts-with(., 'javascript:')]")
+# Much quicker than looking at every attribute, since the search skips from one "=" to the next.
+_SIGN_OF_HANDLER = re.compile(r"=(?:(?<=onclick=)|(?<=onchange=)|(?<=onload=)|[\"']?javascript:)", re.IGNORECASE)
+_FEEDS = ("rss+xml", "atom+xml", "oembed")
 
 
 class Link(NamedTuple):
@@ -36,14 +41,15 @@ class Page:
     title: str = ""
     text: str = ""
     links: tuple[Link, ...] = ()
-    # Inline scripts, and the settings that data attributes and form fields hold for scripts.
+    # Inline scripts and event handlers, and the settings that data attributes and form fields hold for scripts.
     scripts: tuple[str, ...] = ()
+    headings: str = ""
     generator: str = ""
 
     @property
     def is_drawn_by_scripts(self) -> bool:
         tags = {link.tag for link in self.links}
-        return bool(self.scripts or "script" in tags) and tags <= {"script", "img"} and len(self.text) < 500
+        return bool(self.scripts or "script" in tags) and tags <= {"script", "img", "link"} and len(self.text) < 500
 
 
 def decode(data: bytes, content_type: str | None = None) -> str:
@@ -63,7 +69,8 @@ def read_page(url: str, html: str) -> Page:
         title=_collapse(root.findtext(".//title") or ""),
         text="\n".join(line for line in lines if line),
         links=tuple(_links(root, base)),
-        scripts=tuple(script.text for script in root.iter("script") if script.text) + tuple(_settings(root)),
+        scripts=tuple(_scripts(root, html)),
+        headings=" ".join(map(_label, islice(root.iter("h1", "h2", "h3"), 10))),
         generator=_GENERATOR(root),
     )
 
@@ -85,13 +92,27 @@ def _links(root: etree._Element, base: str) -> Iterator[Link]:
         tag = str(element.tag)
         if (reference := element.get(_REFERENCES[tag])) and (url := absolute(reference, base)):
             yield Link(url, _label(element), tag, reference.partition("#")[2])
+    for link in root.iter("link"):
+        if (tag := _stands_for(link)) and (url := absolute(link.get("href", ""), base)):
+            yield Link(url, _collapse(f"{link.get('title', '')} {link.get('type', '')}")[:_MAX_LABEL], tag)
     for meta in root.iter("meta"):
         target = meta.get("content", "").partition("=")[2].strip("'\" ")
         if meta.get("http-equiv", "").lower() == "refresh" and target and (url := absolute(target, base)):
             yield Link(url)
 
 
-def _settings(root: etree._Element) -> Iterator[str]:
+def _stands_for(link: etree._Element) -> str:
+    """Return the tag that a <link> counts as. Most lead to styles, translations and feeds, and count as none."""
+    relation = link.get("rel", "").lower()
+    if relation == "alternate" and not link.get("hreflang") and not link.get("type", "").endswith(_FEEDS):
+        return "link"
+    return "script" if relation == "modulepreload" else ""
+
+
+def _scripts(root: etree._Element, html: str) -> Iterator[str]:
+    yield from (script.text for script in root.iter("script") if script.text)
+    if _SIGN_OF_HANDLER.search(html):
+        yield from map(str, _HANDLERS(root))
     for value in _SETTINGS(root):
         yield f"{value.attrname}='{value}'"
 

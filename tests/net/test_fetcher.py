@@ -212,3 +212,21 @@ def test_names_that_only_the_proxy_can_resolve_must_look_public(web, monkeypatch
     monkeypatch.setattr(connections, "resolve", unknown)
     assert get("http://maps.example/", typed=[]).body == b"by proxy"
     assert failure("http://intranet/", typed=[]).failure is Failure.PRIVATE
+
+
+def test_a_redirects_cookies_go_to_its_own_origin_and_last_for_one_fetch(web):
+    site, other = web(), web()
+    away = redirect(other.page("/", "in"))
+    setting = Reply(status=302, headers={"Location": "/", "Set-Cookie": "a=1; Path=/", "set-cookie": "b=2"})
+    url = site.route("/", lambda request: away if "Cookie" in request.headers else setting)
+    assert get(url, url, allow_network=["127.0.0.0/8"]).body == b"in"
+    assert [request.headers.get("Cookie") for request in site.requests] == [None, "a=1; b=2"] * 2
+    assert not any("Cookie" in request.headers for request in other.requests)
+
+
+@pytest.mark.parametrize(("cookie", "requests"), [("session={}", 2), ("séance={}", 1)])
+def test_a_circle_is_one_even_with_a_new_cookie_each_time(web, cookie, requests):
+    site = web()
+    url = site.route("/", lambda request: Reply("", 302, {"Location": "/", "Set-Cookie": cookie.format(request.at)}))
+    assert failure(url).failure is Failure.REDIRECT
+    assert len(site.requests) == requests

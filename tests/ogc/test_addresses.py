@@ -86,6 +86,11 @@ PIECES = [
     "request",
     "version",
     "bbox",
+    "&layer=a",
+    "&request=GetMap",
+    "&mode=tile",
+    "&user=a",
+    "&pwd=a",
     ";jsessionid=1",
     "/(S(a))",
     "/collections",
@@ -104,3 +109,21 @@ def test_normalising_twice_changes_nothing(type, tail):
     assert absolute(url) == url
     assert service_address(type, address) == address
     assert identity(type, address) == identity(type, url) == identity(type, capabilities_request(type, url))
+
+
+@pytest.mark.parametrize(
+    ("type", "link", "address"),
+    [
+        ("WMS", "/wms?request=GetMap&viewparams=year:2020&env=red&buffer=5&layer=a", "/wms"),
+        ("WMS", "/wms?fbclid=a&gclid=b&msclkid=c&env=colour:red", "/wms"),
+        ("WMS", "/mapserv?map=a.map&mode=tile&tilemode=gmap&tile=1+2+3&layer=a", "/mapserv?map=a.map"),
+        ("WMS", "/ows.php?layer=soil&request=GetCapabilities", "/ows.php?layer=soil"),
+        ("WMS", "/ows.php?layer=soil&env=test&mode=public", "/ows.php?layer=soil&env=test&mode=public"),
+        ("OGCAPI", "/wfs3/collections?MAP=/p/a.qgs&f=html&offset=9&tenant=b", "/wfs3?MAP=/p/a.qgs&tenant=b"),
+        ("OGCAPI", "/wfs3/collections/a/items?MAP=/p/a.qgs&crop=rye&key=k", "/wfs3?MAP=/p/a.qgs&key=k"),
+        ("ARCGIS", "/services/a/MapServer?user=ann&f=html&pwd=s", "/services/a/MapServer?user=ann&pwd=s"),
+    ],
+)
+def test_a_name_that_may_choose_a_service_is_judged_by_its_company(type, link, address):
+    for url in (link, address):
+        assert service_address(ServiceType(type), f"http://a.example{url}") == f"http://a.example{address}"

@@ -150,3 +150,56 @@ def test_truncated_and_mutated_input_gives_a_reason_and_only_web_addresses(text,
     for url in [*(clue.url for clue in reading.clues), *reading.resources, reading.listing.next or PAGE]:
         assert url.startswith(("http://", "https://"))
         assert url.isascii()
+
+
+@pytest.mark.parametrize(
+    ("text", "address"),
+    [
+        ("地址：http://g.example/rest/services/土地利用/MapServer，欢迎", "/rest/services/土地利用/MapServer"),
+        ("http://g.example/rest/services/DEM数据/2020年/MapServer是地址", "/rest/services/DEM数据/2020年/MapServer"),
+        ("See http://g.example/geoserver/Gewässer/wms.", "/geoserver/Gewässer/wms"),
+        ("http://g.example/mapserv?map=/土地.map可用", "/mapserv?map=/土地.map"),
+        ("访问http://g.example/wms即可获取数据", "/wms"),
+        ("访问http://g.example/wms提供WMS/WFS服务", "/wms"),
+        ("访问http://g.example/wms/或者http://g.example/news", "/wms/"),
+    ],
+)
+def test_an_address_in_prose_keeps_its_letters_and_no_more(text, address):
+    assert [clue.address for clue in read(f"<p>{text}</p>").clues] == [f"http://g.example{quote(address, safe='/?=')}"]
+
+
+@pytest.mark.parametrize(
+    ("text", "address"),
+    [
+        ('<script>L.tileLayer.wms("geoserver/wms")</script>', f"{PAGE}geoserver/wms"),
+        ('{"url": "geoserver/wms", "module": "source/wms"}', f"{PAGE}geoserver/wms"),
+        ('{"format": "WMS", "url": "http://gis.example/my soil/x"}', "http://gis.example/my%20soil/x"),
+        ('{"format": "WMS", "url": "http://gis.example/wms (new)"}', "http://gis.example/wms"),
+        ('<script>L.tileLayer.wms("http://{s}.gis.example/wms")</script>', "http://a.gis.example/wms"),
+        ('<script>wms("http://t{s}.gis.example/wms", {subdomains: "012"})</script>', "http://t0.gis.example/wms"),
+        ('{"url": "http://{1-4}.gis.example/wms"}', "http://1.gis.example/wms"),
+        ('<script>a="http://gis.example"; b=a+"/soil"; c=`${b}/v1`; wms(c+"/wms")</script>', f"{PLAIN}/v1/wms"),
+        (f'<script>wms("{PLAIN}/" + name + "/wms")</script>', f"{PLAIN}/"),
+        (f"<div onclick=\"addLayer('{PLAIN}/wms')\">add</div>", f"{PLAIN}/wms"),
+        (f"<a href=\"javascript:add('{PLAIN}/wms')\">add</a>", f"{PLAIN}/wms"),
+        (f'<head><link rel="alternate" title="WMS" href="{PLAIN}"></head>', PLAIN),
+        (f'<a href="{PLAIN}?request=GetMap&sld=http://b.example/wms/style">map</a>', PLAIN),
+        ('<a href="service.xml">WMS</a> <a href="17.xml">WMS metadata</a>', f"{PAGE}service.xml"),
+    ],
+)
+def test_roundabout_ways_to_point(text, address):
+    assert found(text) == {("WMS", address)}
+
+
+def test_module_names_and_feeds_are_no_clue():
+    feed = '<link rel="alternate" type="application/rss+xml" title="WMS news" href="/feed">'
+    assert found(f'<head>{feed}<script>require(["esri/layers/WMSLayer", "ol/source/WMTS"])</script>') == set()
+
+
+def test_a_sites_own_modules_are_worth_reading():
+    html = '<head><link rel="modulepreload" href="a.js"><script type="module">import "./b.js"</script>'
+    assert read(html).resources == [f"{PAGE}a.js", f"{PAGE}b.js"]
+    script = 'import{a}from"./vendor-1.js";import "http://cdn.example/a.js";import{m}from"./map.js";'
+    script += "".join(f'import("./{chunk}.js");' for chunk in range(50))
+    resources = read_document(f"{PAGE}assets/index.js", script.encode(), base=PAGE).resources
+    assert (resources[:2], len(resources)) == ([f"{PAGE}assets/map.js", f"{PAGE}assets/0.js"], 20)

@@ -26,3 +26,15 @@ def test_passwords_and_keys_are_taken_out(url, shown):
 @pytest.mark.parametrize("text", ["https://example.org/a@b?keyword=soil&monkey=1", "Write to maps@example.org, key=x"])
 def test_all_else_stays(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "query", ["serviceKey=s", "mapkey=s", "jwt=s", "ticket=s", "user=ann&password=s", "pw=s&UID=7"]
+)
+def test_any_key_goes_and_so_does_the_user_beside_a_password(query):
+    assert redact(f"https://example.org/wms?{query}&map=a") == "https://example.org/wms?map=a"
+
+
+def test_a_user_without_a_password_stays():
+    kept = "https://a.example/wms?user=ann&sortKey=name or https://b.example/wms"
+    assert redact(f"{kept}?user=bob&pwd=s") == kept

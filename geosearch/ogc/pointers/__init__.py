@@ -7,7 +7,7 @@ from itertools import islice
 
 from geosearch.ogc.clues import Clue, clue_in
 from geosearch.ogc.pointers import in_json, in_scripts, in_xml
-from geosearch.ogc.pointers.mentions import Mention, carried_by, written_in
+from geosearch.ogc.pointers.mentions import Mention, carried_by, with_first_subdomain, written_in
 from geosearch.text.pages import Page
 from geosearch.text.urls import absolute, site_of
 
@@ -23,6 +23,7 @@ _LIBRARY = re.compile(
     re.IGNORECASE,
 )
 _CONFIGURATION = re.compile(r"\.(?:json5?|qgs|wmc)(?:\?|$)", re.IGNORECASE)
+_IMPORT = re.compile(r"\b(?:from|import)\s?\(?\s?$")
 _RECORD = re.compile(r"\.(?:rdf|qgs|wmc|owc)$|request=getrecordbyid|(?:meta|iso|record|context).*\.xml$", re.IGNORECASE)
 
 
@@ -42,14 +43,17 @@ def pointers_on(page: Page, html: str) -> Pointers:
     resources = [link.url for link in page.links if link.tag == "a" and _RECORD.search(link.url)]
     scripts = [link.url for link in page.links if link.tag == "script" and not _LIBRARY.search(link.url)]
     if (scripts or in_code) and (clues or page.is_drawn_by_scripts or _VIEWER.search(html)):
-        resources += _own([*_configuration(in_code, page.url), *scripts], page.url)
+        resources += _own([*_configuration(in_code, page.url), *scripts, *_modules(in_code, page.url)], page.url)
     return Pointers(clues, resources)
 
 
-def pointers_in(text: str, base: str) -> Pointers:
-    """`base` is what relative addresses start from. For a script or its configuration, that is the page."""
+def pointers_in(text: str, url: str, base: str) -> Pointers:
+    """`base` is what relative addresses start from. For a script or its configuration, that is the page.
+
+    Only imports start from the script's own `url`.
+    """
     mentions = list(islice(_mentions(text), MAX_MENTIONS))
-    return Pointers(_clues(mentions, base), _own(_configuration(mentions, base), base))
+    return Pointers(_clues(mentions, base), _own([*_configuration(mentions, base), *_modules(mentions, url)], base))
 
 
 def _mentions(text: str) -> Iterator[Mention]:
@@ -71,13 +75,20 @@ def _clues(mentions: Iterable[Mention], base: str) -> list[Clue]:
 
 
 def _clue(mention: Mention, base: str) -> Clue | None:
-    url = absolute(mention.reference, base)
+    url = absolute(with_first_subdomain(mention.reference), base)
     return clue_in(url, mention.label) if url else None
 
 
 def _configuration(mentions: Iterable[Mention], base: str) -> Iterator[str]:
     for mention in mentions:
         if _CONFIGURATION.search(mention.reference) and (url := absolute(mention.reference, base)):
+            yield url
+
+
+def _modules(mentions: Iterable[Mention], importer: str) -> Iterator[str]:
+    for reference, label in mentions:
+        is_import = reference.partition("?")[0].endswith((".js", ".mjs")) and _IMPORT.search(label)
+        if is_import and (url := absolute(reference, importer)) and not _LIBRARY.search(url):
             yield url
 
 

@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from geosearch.ogc.pointers.mentions import Mention, written_in
+from geosearch.ogc.pointers.mentions import BARE_PATH, Mention, written_in
 
 _HOLDER = re.compile(
     r"(?:(?:base|service|server|access|download|endpoint|wms|wfs|wmts)[_-]?)?(?:ur[li]s?|href|link|endpoint)?"
 )
 _DESCRIPTION = re.compile(r"protocol|\w*_?typ(?:e|ename)?|format|conformsto|code|class|name|title")
 _WHOLE = re.compile(r"(?:https?:/|\.{0,2})/\S*|[\w./-]+\.json")
+# Where an address is expected, it may lack the first slash, or have spaces between the words of a name.
+_HELD = re.compile(rf"{BARE_PATH}(?:\?\S*)?|https?://[^\s/]++/(?:[^\s,;]++| (?!https?:)(?=\w)){{1,40}}+")
 _MAX_LABEL = 200
 
 
@@ -29,7 +31,7 @@ def mentions(document: Any) -> Iterator[Mention]:
     while waiting:
         value, label = waiting.pop()
         if isinstance(value, str):
-            if _WHOLE.fullmatch(value.strip()):
+            if _WHOLE.fullmatch(value.strip()) or (label and _HELD.fullmatch(value.strip())):
                 yield Mention(value.strip(), label)
             elif "http" in value:
                 yield from written_in(value)

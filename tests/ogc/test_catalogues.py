@@ -1,0 +1,61 @@
+import json
+
+import pytest
+
+from geosearch.ogc.addresses import parameters
+from geosearch.ogc.catalogues import ckan_search, csw_records, page_after
+from geosearch.ogc.readings import read_document
+
+SITE = "http://site.example"
+
+
+def listing(path, text):
+    return read_document(SITE + path, text.encode()).listing
+
+
+def test_one_record_is_enough_to_go_on_but_plain_features_are_not():
+    def next_page(*features):
+        page = {"type": "FeatureCollection", "features": features, "links": [{"rel": "next", "href": "?offset=2"}]}
+        return listing("/collections/a/items?map=a", json.dumps(page)).next
+
+    plain = {"properties": {"title": "Soil"}}
+    assert next_page(plain, plain | {"links": []}) == f"{SITE}/collections/a/items?offset=2&map=a"
+    assert next_page(plain, plain) is None
+
+
+@pytest.mark.parametrize(
+    ("failed", "following"),
+    [
+        (
+            "/csw?request=GetRecords&maxRecords=50&STARTPOSITION=51",
+            "/csw?request=GetRecords&maxRecords=50&startPosition=101",
+        ),
+        ("/api/3/action/package_search?rows=100&start=0", "/api/3/action/package_search?rows=100&start=100"),
+        ("/collections/a/items?limit=10&offset=20", "/collections/a/items?limit=10&offset=30"),
+        ("/collections/a/items?limit=10&cursor=x", None),
+        ("/rest/services?f=json", None),
+    ],
+)
+def test_the_page_after_one_that_failed(failed, following):
+    assert page_after(SITE + failed) == (following and SITE + following)
+
+
+def test_only_one_page_is_passed_over_where_a_csw_caps_their_size():
+    page = '<r><SearchResults numberOfRecordsMatched="9" nextRecord="3"><Record/><Record/></SearchResults></r>'
+    second = listing(csw_records("/csw"), page).next
+    assert parameters(page_after(second))["startposition"] == "5"
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "root"),
+    [
+        ("/open/about", '<body data-site-root="http://inner:5000/open/">', "/open"),
+        ("/open/dataset/soil", "<body>", "/open"),
+        ("/open/", '<a href="http://b.example/b/dataset">b</a><a href="dataset?q=a">all</a>', "/open"),
+        ("/dataset/dataset", "<body>", ""),
+        ("/about", "<body>", ""),
+    ],
+)
+def test_ckan_is_searched_under_its_own_root(path, body, root):
+    html = f'<html><head><meta name="generator" content="ckan 2.10"></head>{body}'
+    assert listing(path, html).parts == [ckan_search(SITE + root)]
