@@ -24,8 +24,8 @@ def _words(value: Any) -> Any:
     return value.lower().replace(",", " ").split() if isinstance(value, str) else value
 
 
-StrategyName = Literal["bfs", "dfs", "hybrid"]
-DEFAULT_STRATEGY: StrategyName = "hybrid"
+StrategyName = Literal["bfs", "dfs", "hybrid", "focused"]
+DEFAULT_STRATEGY: StrategyName = "focused"
 
 Network = Annotated[IPvAnyNetwork, BeforeValidator(lambda text: ip_network(str(text), strict=False))]
 Delay = Annotated[float, Field(ge=0, le=86_400)]
@@ -46,6 +46,8 @@ class Settings(BaseSettings):
     allow_network: Annotated[tuple[Network, ...], NoDecode, BeforeValidator(_words)] = ()
     unverified_hosts: Annotated[frozenset[str], NoDecode, BeforeValidator(_words)] = frozenset()
     concurrency: Count = 16
+    discriminator: Literal["linear", "recurrent"] = "linear"
+    min_weight: float = Field(0.002, ge=0, le=1)
 
     max_requests: Budget = 10_000
     max_url_length: Count = Field(2048, le=8000)

@@ -18,6 +18,7 @@ _PRINTED = 10
 _WHY = {
     State.OUT_OF_LINKS: "no links are left to follow",
     State.BUDGET_SPENT: "the request budget is spent; `geosearch crawl --max-requests N` goes on with N more",
+    State.LOW_WEIGHT: "the links that are left promise too little (GEOSEARCH_MIN_WEIGHT); `geosearch crawl` goes on",
     State.PAUSED: "interrupted; `geosearch crawl` resumes",
     State.RUNNING: "the hosts that are left ask for a long wait; `geosearch crawl` resumes later",
 }

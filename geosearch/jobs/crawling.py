@@ -13,8 +13,8 @@ from geosearch.robot.reports import CrawlReport, report
 from geosearch.settings import Settings
 from geosearch.store.database import Database
 
-_POLL = 0.1
-_POLLS_PER_REPORT = 10
+_POLL = 0.2
+_POLLS_PER_REPORT = 5
 _LONGEST_OUTAGE = 60
 
 

@@ -4,6 +4,8 @@ The frontier holds the backlog. The queue holds only the visits that are about t
 keeps it fast and lets every choice use the latest priorities.
 """
 
+from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select, text
@@ -11,9 +13,12 @@ from sqlalchemy import Connection, func, select, text
 from geosearch.store.locks import Lock
 
 _LOWEST = -1e300
+_OUTCLASSED = 0.1
+_GOOD_ENOUGH = 0.02
+_OUTCLASSED_PLACES = 1
 
 _FREE_SITES = text("""
-    SELECT crawl.id, free.site, free.best
+    SELECT crawl.id, crawl.strategy, free.site, free.best
     FROM crawls AS crawl, LATERAL (
         SELECT site, best FROM crawl_sites
         WHERE crawl_id = crawl.id AND best IS NOT NULL
@@ -37,6 +42,15 @@ _END_CRAWLS = text("""
     FROM idle WHERE crawls.id = idle.id AND (spent OR NOT has_links)
 """)
 
+# Lessons come often while everything is new, and more seldom later.
+_DUE_LESSONS = text("""
+    UPDATE crawls SET next_lesson = requests + least(greatest(120, requests / 5), 2000)
+    WHERE state = 'running' AND strategy = 'focused' AND requests >= next_lesson AND budget_left > 0
+      AND id = coalesce(CAST(:only AS integer), id)
+      AND NOT EXISTS (SELECT FROM procrastinate_jobs WHERE task_name = 'lesson')
+    RETURNING id, discriminator
+""")
+
 _RELEASE = text("""
     DELETE FROM procrastinate_jobs
     WHERE queue_name LIKE 'worker-%' AND queue_name NOT IN (
@@ -56,24 +70,44 @@ _VISITING = text("SELECT EXISTS (SELECT FROM procrastinate_jobs WHERE CAST(args 
 class Turn(NamedTuple):
     crawl_id: int
     site: str
+    priority: float
+    # The visit goes on while the site has addresses of this priority.
     bar: float
 
 
-def next_turns(connection: Connection, places: int, only_crawl: int | None) -> list[Turn]:
-    """Share the free places among the running crawls, and end those that have nothing more to do."""
-    by_crawl: dict[int, list[tuple[str, float]]] = {}
-    for crawl_id, site, best in connection.execute(_FREE_SITES, {"limit": places + 1, "only": only_crawl}):
-        by_crawl.setdefault(crawl_id, []).append((site, best))
-    connection.execute(_END_CRAWLS)
-    ranked = [
-        (rank, Turn(crawl_id, site, bar=free[places][1] if len(free) > places else _LOWEST))
-        for crawl_id, free in by_crawl.items()
-        for rank, (site, _) in enumerate(free[:places])
-    ]
+def next_turns(connection: Connection, places: int, only_crawl: int | None, under_way: Sequence[Turn]) -> list[Turn]:
+    """Share the free places among the running crawls."""
+    rows = connection.execute(_FREE_SITES, {"limit": places + 1, "only": only_crawl}).all()
+    ranked: list[tuple[int, Turn]] = []
+    for (crawl_id, strategy), sites in groupby(rows, key=lambda row: (row.id, row.strategy)):
+        free = list(sites)
+        bar = free[places].best if len(free) > places else _LOWEST
+        turns = [Turn(crawl_id, row.site, row.best, bar) for row in free[:places]]
+        if strategy == "focused":
+            turns = _held_back(turns, [turn for turn in under_way if turn.crawl_id == crawl_id])
+        ranked += enumerate(turns)
     by_site: dict[str, Turn] = {}
     for _, turn in sorted(ranked):
         by_site.setdefault(turn.site, turn)
     return list(by_site.values())[:places]
+
+
+def _held_back(turns: list[Turn], under_way: Sequence[Turn]) -> list[Turn]:
+    """Keep free places from spending the budget on poor links, while sites that are far better have their turn."""
+    floor = min(_GOOD_ENOUGH, _OUTCLASSED * max((turn.priority for turn in (*turns, *under_way)), default=0))
+    room = max(0, _OUTCLASSED_PLACES - sum(turn.priority < floor for turn in under_way))
+    # Priorities are rough, and a visit for each single address would cost more than the address.
+    good = [turn._replace(bar=max(floor, turn.bar) / 3) for turn in turns if turn.priority >= floor]
+    return good + [turn._replace(bar=turn.priority / 2) for turn in turns if turn.priority < floor][:room]
+
+
+def end_crawls(connection: Connection) -> None:
+    """End those that have no requests or no addresses left."""
+    connection.execute(_END_CRAWLS)
+
+
+def due_lessons(connection: Connection, only_crawl: int | None) -> list[tuple[int, str]]:
+    return [(id, discriminator) for id, discriminator in connection.execute(_DUE_LESSONS, {"only": only_crawl})]
 
 
 def queue_of(worker: int) -> str:

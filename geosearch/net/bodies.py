@@ -19,6 +19,8 @@ class Limits(NamedTuple):
     time_setting: str = ""
     # Keep the start of a longer body, instead of refusing it.
     truncate: bool = False
+    # The size limit for an answer that turns out to be no web page.
+    unless_html: "Limits | None" = None
 
     @property
     def size(self) -> int:

@@ -2,20 +2,19 @@
 
 import asyncio
 import re
-import ssl
 import time
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 from urllib.parse import unquote_to_bytes, urlsplit
 
-import httpcore
+import aiohttp
 
 from geosearch import __version__
 from geosearch.net.bodies import Limits, read_body
-from geosearch.net.connections import open_pool
+from geosearch.net.connections import Connection
 from geosearch.net.failures import Failure, FetchError, status_error
 from geosearch.net.guard import Access
 from geosearch.net.pace import Pace, retry_after
@@ -28,7 +27,6 @@ ROBOT_NAME = "geosearch"
 Admit = Callable[[str], Awaitable[None]]
 
 _REDIRECTS = (301, 302, 303, 307, 308)
-_CONNECT_TIMEOUT = 10
 _COOKIE = re.compile(rb"([!-:<>-~]{1,200}) ?= ?([ -:<-~]{0,4096})(?:;|$)")
 _MEDIA = re.compile(r"(image|audio|video|font)/|application/(pdf|zip|msword|vnd\.(ms-|openxml|oasis))")
 
@@ -63,7 +61,7 @@ class Fetcher:
     def __init__(self, settings: Settings, access: Access) -> None:
         self._settings = settings
         self._access = access
-        self._pools: dict[str, httpcore.AsyncConnectionPool] = {}
+        self._connections: dict[str, Connection] = {}
         self.paces: defaultdict[str, Pace] = defaultdict(lambda: Pace(access.delay))
         self.page_limits = Limits(
             settings.max_page_mb, settings.page_timeout, "GEOSEARCH_MAX_PAGE_MB", "GEOSEARCH_PAGE_TIMEOUT"
@@ -79,8 +77,8 @@ class Fetcher:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        for pool in self._pools.values():
-            await pool.aclose()
+        for connection in self._connections.values():
+            await connection.close()
 
     async def get(self, url: str, limits: Limits, admit: Admit | None = None) -> Response:
         """Return the last hop's answer, whatever its status. Images and other media come without their body."""
@@ -133,37 +131,34 @@ class Fetcher:
         except TimeoutError:
             detail = f"no full answer within {limits.seconds:g} s ({limits.time_setting})"
             raise FetchError(Failure.TIMEOUT, detail) from None
-        except (httpcore.ConnectError, httpcore.ConnectTimeout, httpcore.ProxyError) as error:
-            raise _connection_failure(url, error) from None
-        except (httpcore.NetworkError, httpcore.ProtocolError, OSError) as error:
-            raise FetchError(Failure.BROKEN, f"the answer broke off: {str(error)[:200] or 'reset'}") from None
+        except aiohttp.ClientError:
+            raise FetchError(Failure.BROKEN, "the answer broke off") from None
 
     async def _request(self, url: str, cookies: dict[str, str], limits: Limits) -> Response:
-        origin, parts = origin_of(url), urlsplit(url)
-        if origin not in self._pools:
-            self._pools[origin] = await open_pool(origin, self._access, self._settings.unverified_hosts)
-        target = f"{parts.path}?{parts.query}" if parts.query else parts.path
-        async with self._pools[origin].stream(
-            "GET",
-            httpcore.URL(scheme=parts.scheme, host=parts.hostname or "", port=parts.port, target=target),
-            headers=list(self._headers(url, cookies).items()),
-            extensions={"timeout": {"connect": _CONNECT_TIMEOUT}},
-        ) as answer:
-            headers = {name.decode().lower(): value.decode(errors="replace") for name, value in answer.headers}
+        origin = origin_of(url)
+        if origin not in self._connections:
+            self._connections[origin] = Connection(origin, self._access, self._settings.unverified_hosts)
+        without_login = f"{origin}/{url.split('/', 3)[3]}"
+        async with await self._connections[origin].get(without_login, self._headers(url, cookies)) as answer:
+            headers = {
+                name.decode("latin-1").lower(): value.decode(errors="replace") for name, value in answer.raw_headers
+            }
             if answer.status in _REDIRECTS:
-                return Response(url, answer.status, headers, cookies=_cookies_set(answer.headers))
-            if _MEDIA.match(headers.get("content-type", "").lower()):
+                return Response(url, answer.status, headers, cookies=_cookies_set(answer.raw_headers))
+            content_type = headers.get("content-type", "").lower()
+            if _MEDIA.match(content_type):
                 return Response(url, answer.status, headers)
-            if float(headers.get("content-length", 0)) > limits.size and not limits.truncate:
+            if limits.unless_html and "html" not in content_type:
+                limits = limits.unless_html
+            if (answer.content_length or 0) > limits.size and not limits.truncate:
                 raise limits.too_large()
-            body = await read_body(answer.aiter_stream(), headers.get("content-encoding", ""), limits)
+            body = await read_body(answer.content.iter_any(), headers.get("content-encoding", ""), limits)
             return Response(url, answer.status, headers, body)
 
     def _headers(self, url: str, cookies: dict[str, str]) -> dict[str, str]:
         contact = f"; +{self._settings.contact}" if self._settings.contact else ""
-        login, _, host = urlsplit(url).netloc.rpartition("@")
+        login = urlsplit(url).netloc.rpartition("@")[0]
         headers = {
-            "Host": host,
             "User-Agent": f"{ROBOT_NAME}/{__version__} (map service robot{contact})",
             "Accept": "*/*",
             "Accept-Encoding": "gzip",
@@ -175,7 +170,7 @@ class Fetcher:
         return headers
 
 
-def _cookies_set(headers: list[tuple[bytes, bytes]]) -> dict[str, str]:
+def _cookies_set(headers: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
     cookies = (_COOKIE.match(value) for name, value in headers if name.lower() == b"set-cookie")
     return {cookie[1].decode(): cookie[2].decode().strip() for cookie in cookies if cookie}
 
@@ -186,14 +181,3 @@ def _redirect_target(response: Response) -> str:
     if not location or not (url := absolute(location, response.url)):
         raise FetchError(Failure.REDIRECT, "the redirect leads to no http or https address")
     return url
-
-
-def _connection_failure(url: str, error: BaseException) -> FetchError:
-    cause: BaseException | None = error
-    while cause and not isinstance(cause, ssl.SSLCertVerificationError):
-        cause = cause.__cause__ or cause.__context__
-    host = urlsplit(url).hostname
-    if isinstance(cause, ssl.SSLCertVerificationError):
-        detail = f"the certificate of {host} fails: {cause.verify_message} (GEOSEARCH_UNVERIFIED_HOSTS exempts a host)"
-        return FetchError(Failure.CERTIFICATE, detail)
-    return FetchError(Failure.UNREACHABLE, f"no connection to {host}: {str(error) or 'no answer'}")

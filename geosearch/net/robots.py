@@ -1,21 +1,27 @@
 """robots.txt, as RFC 9309 has it."""
 
 from functools import lru_cache
+from itertools import islice
 
 from protego import Protego
 
 from geosearch.net.failures import Failure, FetchError
 from geosearch.net.fetcher import ROBOT_NAME, Admit, Fetcher
 from geosearch.text.pages import decode
+from geosearch.text.urls import absolute
 
 # The RFC asks for at least 500 KiB to be read.
 _MAX_MEGABYTES = 0.5
+_MAX_SITEMAPS = 10
 
 
 class Rules:
     def __init__(self, text: str) -> None:
         self._parsed = _parse(text)
         self.crawl_delay = self._parsed.crawl_delay(ROBOT_NAME) or 0
+
+    def sitemaps(self, base: str) -> list[str]:
+        return [url for named in islice(self._parsed.sitemaps, _MAX_SITEMAPS) if (url := absolute(named, base))]
 
     def check(self, url: str) -> None:
         if not self._parsed.can_fetch(url, ROBOT_NAME):

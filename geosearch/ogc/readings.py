@@ -18,6 +18,7 @@ from geosearch.text.urls import absolute, site_of
 
 # The address of a file, and so where its relative links lead.
 NOWHERE = "http://file.invalid/"
+_A_LISTING = "a page of a catalogue"
 DRAWN_BY_SCRIPTS = "scripts draw this whole page, and geosearch runs none; try the address of a service that it shows"
 
 _HTML = re.compile(r"<(?:!doctype html|html|head|body|title|div|p|a|script)[\s>]", re.IGNORECASE)
@@ -46,6 +47,10 @@ class Reading:
         return self.type == ServiceType.OGCAPI
 
     @property
+    def is_listing(self) -> bool:
+        return self.reason == _A_LISTING
+
+    @property
     def leads_nowhere(self) -> bool:
         """As with a map server that is asked without its parameters."""
         return not (self.clues or self.listing != Listing() or (self.page and (self.page.links or self.page.scripts)))
@@ -70,7 +75,7 @@ def read_document(url: str, data: bytes, content_type: str | None = None, base: 
         return _read_html(url, text, len(data), reason)
     pointers, listing = pointers_in(text, url, base or url), read_listing(url, text)
     if listing:
-        return Reading(url, reason="a page of a catalogue", clues=listing.clues + pointers.clues, listing=listing)
+        return Reading(url, reason=_A_LISTING, clues=listing.clues + pointers.clues, listing=listing)
     return Reading(url, reason=reason, clues=pointers.clues, resources=pointers.resources)
 
 

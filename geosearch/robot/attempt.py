@@ -1,7 +1,7 @@
 """Fetches one entry, and gathers what came of it."""
 
 import logging
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from sqlalchemy.exc import OperationalError
 
@@ -13,9 +13,11 @@ from geosearch.probe import ask, read_response
 from geosearch.robot.budget import Allowance, OutOfBudget
 from geosearch.robot.crawls import Crawl
 from geosearch.robot.entries import Entry, Outcome, Role
+from geosearch.robot.focus.terms import page_terms, terms_in
+from geosearch.robot.focus.vocabulary import level_of
+from geosearch.robot.harvest import Harvest
 from geosearch.robot.leads import Leads
 from geosearch.robot.permission import Barred, Permission
-from geosearch.robot.vocabulary import speaks_of_maps
 from geosearch.settings import Settings
 from geosearch.store.pages import PageRecord
 from geosearch.store.saving import Finding
@@ -27,14 +29,7 @@ log = logging.getLogger(__name__)
 # A longer wait ends the visit, and frees its place for another site.
 SHORT_WAIT = 2
 _PAUSE_BEFORE_RETRY = 1
-
-
-@dataclass
-class Harvest:
-    changed: list[Entry] = field(default_factory=list)
-    met: list[Entry] = field(default_factory=list)
-    pages: list[PageRecord] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+_RELEVANCE_OF_A_CLUE = 0.7
 
 
 class NotYet(Exception):
@@ -72,13 +67,17 @@ class Attempt:
             # Left waiting, a page that trips a bug of ours would be fetched again and again.
             log.exception("Could not handle %s", redact(self.entry.url))
             self.entry.outcome, self.entry.detail = Outcome.OUR_FAULT, type(error).__name__
-        self.harvest.changed.append(self.entry)
+        self.harvest.attempted.append(self.entry)
 
     async def _fetch(self) -> Reading:
         entry = self.entry
         if entry.ask:
             return await ask(self.fetcher, Clue(entry.url, entry.ask), self._admit)
-        limits = self.fetcher.document_limits if entry.role == Role.CATALOGUE else self.fetcher.page_limits
+        limits = self.fetcher.page_limits
+        if entry.role == Role.CATALOGUE:
+            limits = self.fetcher.document_limits
+        elif entry.typed or entry.role == Role.RESOURCE:
+            limits = limits._replace(unless_html=self.fetcher.document_limits)
         base = entry.found_on if entry.role == Role.RESOURCE else None
         return await read_response(await self.fetcher.get(entry.url, limits, self._admit), base)
 
@@ -106,14 +105,32 @@ class Attempt:
             harvest.findings.append(finding)
             entry.outcome, entry.detail = Outcome.SERVICE, finding.id
         elif entry.ask:
-            entry.outcome, entry.detail = Outcome.NOT_A_SERVICE, redact(reading.reason or "")
+            refused = reading.from_ogc_server and entry.role == Role.CANDIDATE and not entry.typed
+            entry.outcome = Outcome.EXCEPTION_REPORT if refused else Outcome.NOT_A_SERVICE
+            entry.detail = redact(reading.reason or "")
+        elif entry.role == Role.CATALOGUE and not reading.is_listing:
+            entry.outcome, entry.detail = Outcome.NO_CATALOGUE, redact(reading.reason or "")
         else:
             blank = entry.typed and reading.reason == DRAWN_BY_SCRIPTS
             entry.outcome, entry.detail = (Outcome.DRAWN_BY_SCRIPTS, reading.reason) if blank else (Outcome.READ, None)
-            if reading.page:
-                harvest.pages.append(PageRecord.of(reading.page, reading.size))
-        about_maps = speaks_of_maps(reading)
-        harvest.met += Leads(entry, reading, float(about_maps), about_maps)
+        harvest.met += (
+            self._study(reading)
+            if reading.page and not entry.ask
+            else Leads(entry, reading, entry.context, entry.weight)
+        )
+
+    def _study(self, reading: Reading) -> Leads:
+        entry, strategy = self.entry, self.crawl.strategy
+        assert reading.page
+        strategy.followed(entry)
+        entry.terms = page_terms(reading.page)
+        relevance = max(strategy.relevance(entry.terms), _RELEVANCE_OF_A_CLUE * bool(reading.clues))
+        self.harvest.pages.append(PageRecord.of(reading.page, reading.size))
+        self.harvest.relevance[entry.id] = relevance
+        titled_so = any(map(level_of, terms_in(reading.page.title[:200])))
+        speaks_of_maps = titled_so or relevance >= _RELEVANCE_OF_A_CLUE
+        weight = strategy.weight_passed_on(entry, relevance)
+        return Leads(entry, reading, relevance, weight, speaks_of_maps, self.permission.sitemaps(reading.url))
 
     def _hand_over(self, url: str) -> None:
         entry = self.entry
@@ -133,12 +150,13 @@ class Attempt:
             entry.outcome, entry.detail = Outcome.MOVED, redact(entry.fallback_url)
         else:
             entry.outcome, entry.detail = failure, str(error)
-            if entry.typed and not entry.ask and failure.may_be_a_service and not isinstance(error, Barred):
+            goes_on = entry.role == Role.CATALOGUE or (entry.typed and not entry.ask)
+            if goes_on and failure.may_be_a_service and not isinstance(error, Barred):
                 self.harvest.met += Leads(entry, Reading(entry.url))
 
     def _deserves_retry(self, error: FetchError) -> bool:
         """A broken page costs one request. Seeds, services, catalogues and robots.txt are worth a second."""
         if self.entry.tries or self.entry.role == Role.GUESS or not error.failure.may_pass or isinstance(error, Barred):
             return False
-        worth_it = self.entry.typed or self.entry.role in (Role.CANDIDATE, Role.CATALOGUE)
+        worth_it = self.entry.typed or self.entry.role in (Role.CANDIDATE, Role.SIBLING, Role.CATALOGUE)
         return worth_it or error.failure is Failure.BUSY or not self._requests

@@ -4,14 +4,15 @@ from sqlalchemy import Connection, text
 
 from geosearch.store.database import Database
 
-_RESERVE = text("""
+_SETTLE = text("""
     WITH share AS (
-        SELECT least(budget_left, :wanted) AS granted FROM crawls
-        WHERE id = :crawl AND state = 'running' FOR NO KEY UPDATE
+        SELECT CASE WHEN state = 'running' THEN least(budget_left + :unspent, :wanted) ELSE 0 END AS granted
+        FROM crawls WHERE id = :crawl FOR NO KEY UPDATE
     )
-    UPDATE crawls SET budget_left = budget_left - granted FROM share WHERE id = :crawl RETURNING granted
+    UPDATE crawls SET budget_left = budget_left + :unspent - granted, requests = requests + :spent,
+        barren_requests = CASE WHEN :found THEN 0 ELSE barren_requests + :spent END
+    FROM share WHERE id = :crawl RETURNING granted
 """)
-_SETTLE = text("UPDATE crawls SET budget_left = budget_left + :unspent, requests = requests + :spent WHERE id = :crawl")
 
 
 class OutOfBudget(Exception):
@@ -25,18 +26,16 @@ class Allowance:
         self._unspent = 0
         self._spent = 0
 
-    def reserve(self, connection: Connection, wanted: int) -> None:
-        self._unspent += connection.scalar(_RESERVE, {"crawl": self._crawl_id, "wanted": wanted}) or 0
-
     async def spend(self) -> None:
         if not self._unspent:
-            await self._database.run(self.reserve, 1)
+            await self._database.run(self.settle, 1)
         if not self._unspent:
             raise OutOfBudget
         self._unspent -= 1
         self._spent += 1
 
-    def settle(self, connection: Connection) -> None:
-        """Count what was spent, and give back the rest."""
-        connection.execute(_SETTLE, {"crawl": self._crawl_id, "unspent": self._unspent, "spent": self._spent})
-        self._unspent = self._spent = 0
+    def settle(self, connection: Connection, wanted: int, found: bool = False) -> None:
+        """Count what was spent, give back the rest, and reserve what is wanted next."""
+        account = {"unspent": self._unspent, "spent": self._spent, "wanted": wanted, "found": found}
+        self._unspent = connection.execute(_SETTLE, {"crawl": self._crawl_id} | account).scalar_one()
+        self._spent = 0

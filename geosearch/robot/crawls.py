@@ -2,32 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from geosearch.errors import GeosearchError
 from geosearch.net.guard import Access
-from geosearch.ogc.addresses import asks_for_capabilities
 from geosearch.robot import frontier
-from geosearch.robot.entries import Entry, Outcome, Role
+from geosearch.robot.effort import Effort
+from geosearch.robot.entries import Entry, Outcome
+from geosearch.robot.focus.knowledge import Knowledge
 from geosearch.robot.leads import seed_entry
-from geosearch.robot.strategies import STRATEGIES, Strategy
+from geosearch.robot.strategies import FIRST, FIXED_STRATEGIES, Focused, Strategy
 from geosearch.settings import Settings
-from geosearch.store.tables import crawls
+from geosearch.store.tables import crawl_sites, crawls, knowledge
 from geosearch.text.secrets import redact
 from geosearch.text.urls import site_of, typed_urls
 
-# Seeds and questions go before any page, whatever the strategy.
-_FIRST = 1e9
-_BY_ROLE = {Role.CANDIDATE: 6, Role.RESOURCE: 4, Role.CATALOGUE: 2}
+_HEAD = 20
+_PATIENCE = 1000
 
 
 class State(StrEnum):
     RUNNING = "running"
     PAUSED = "paused"
     BUDGET_SPENT = "budget_spent"
+    LOW_WEIGHT = "low_weight"
     OUT_OF_LINKS = "out_of_links"
 
 
@@ -42,11 +44,8 @@ class Crawl:
     def _seed_sites(self) -> set[str]:
         return {site_of(f"http://{f'[{host}]' if ':' in host else host}/") for host, _ in self.access.typed}
 
-    def rank(self, entry: Entry, pages_read: int = 0) -> Entry:
-        if entry.typed or entry.role != Role.PAGE:
-            entry.priority = _FIRST + 10 * entry.typed + _BY_ROLE.get(entry.role, 0) + asks_for_capabilities(entry.url)
-        else:
-            entry.priority = self.strategy.priority(entry, pages_read)
+    def rank(self, entry: Entry, effort: Effort) -> Entry:
+        entry.priority = 2 * FIRST if entry.typed else self.strategy.priority(entry, effort)
         if self.same_host and entry.site not in self._seed_sites:
             entry.outcome, entry.detail = Outcome.OTHER_HOST, "--same-host leaves other hosts alone"
         return entry
@@ -66,19 +65,34 @@ def start_crawl(
     new = insert(crawls).values(
         seeds=[urls[0] for urls in guesses],
         strategy=strategy,
+        discriminator=settings.discriminator,
         same_host=same_host,
         access=access.model_dump(mode="json"),
         state=State.RUNNING,
         budget_left=settings.max_requests,
     )
     crawl = load_crawl(connection, connection.execute(new.returning(crawls.c.id)).scalar_one())
-    frontier.record(connection, crawl.id, [], (crawl.rank(seed_entry(*urls)) for urls in guesses))
+    frontier.record(connection, crawl.id, [], (crawl.rank(seed_entry(*urls), Effort()) for urls in guesses))
     return crawl.id
 
 
+_CRAWL = (
+    select(*crawls.c["strategy", "discriminator", "access", "same_host"], knowledge.c.learnt_at)
+    .outerjoin(knowledge, knowledge.c.name == crawls.c.discriminator)
+    .where(crawls.c.id == bindparam("id"))
+)
+_learnt: dict[str, tuple[datetime | None, Knowledge]] = {}
+
+
 def load_crawl(connection: Connection, id: int) -> Crawl:
-    row = connection.execute(select(*crawls.c["strategy", "access", "same_host"]).where(crawls.c.id == id)).one()
-    return Crawl(id, STRATEGIES[row.strategy](), Access.model_validate(row.access), row.same_host)
+    row = connection.execute(_CRAWL, {"id": id}).one()
+    if row.strategy in FIXED_STRATEGIES:
+        strategy = FIXED_STRATEGIES[row.strategy]()
+    else:
+        if row.discriminator not in _learnt or _learnt[row.discriminator][0] != row.learnt_at:
+            _learnt[row.discriminator] = row.learnt_at, Knowledge.load(connection, row.discriminator)
+        strategy = Focused(_learnt[row.discriminator][1])
+    return Crawl(id, strategy, Access.model_validate(row.access), row.same_host)
 
 
 def resume_crawl(connection: Connection, more_requests: int | None, changes: dict[str, object]) -> int:
@@ -90,7 +104,7 @@ def resume_crawl(connection: Connection, more_requests: int | None, changes: dic
     given = {name: value for name, value in changes.items() if value is not None}
     access = Access.model_validate(crawl.access | given).model_dump(mode="json")
     budget = more_requests or crawl.budget_left
-    resumed = {"state": State.RUNNING, "ended_at": None, "budget_left": budget, "access": access}
+    resumed = {"state": State.RUNNING, "ended_at": None, "budget_left": budget, "barren_requests": 0, "access": access}
     connection.execute(update(crawls).where(crawls.c.id == crawl.id).values(resumed))
     return int(crawl.id)
 
@@ -102,3 +116,16 @@ def state_of(connection: Connection, id: int) -> State:
 def stop_crawl(connection: Connection, id: int, state: State) -> None:
     running = crawls.c.id == id, crawls.c.state == State.RUNNING
     connection.execute(update(crawls).where(*running).values(state=state, ended_at=func.now()))
+
+
+def stop_if_unpromising(connection: Connection, id: int, min_weight: float) -> None:
+    """Stop when nothing has been found for a while, and the head of the frontier has too little weight on average.
+
+    The whole frontier's mean would say nothing: it is low from the start, since most links are dull.
+    """
+    of_crawl = crawl_sites.c.crawl_id == id, crawl_sites.c.best.is_not(None)
+    head = select(crawl_sites.c.best).where(*of_crawl).order_by(crawl_sites.c.best.desc()).limit(_HEAD).subquery()
+    mean = connection.scalar(select(func.avg(head.c.best)))
+    barren = connection.execute(select(crawls.c.barren_requests).where(crawls.c.id == id)).scalar_one()
+    if barren >= _PATIENCE and mean is not None and mean < min_weight:
+        stop_crawl(connection, id, State.LOW_WEIGHT)

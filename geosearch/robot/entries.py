@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from hashlib import blake2b
 from typing import Any, Self
 
 from geosearch.net.failures import Failure
 from geosearch.ogc.addresses import normal_form
 from geosearch.ogc.records import ServiceType
-from geosearch.store.pages import key_of
 from geosearch.text.urls import site_of
 
 
@@ -16,9 +16,12 @@ class Role(StrEnum):
     # A script, its configuration, or a metadata record.
     RESOURCE = "resource"
     CATALOGUE = "catalogue"
+    SITEMAP = "sitemap"
     # Something pointed at it as a service.
     CANDIDATE = "candidate"
-    # Nothing did, but services are often found there.
+    # The same address, asked for another type.
+    SIBLING = "sibling"
+    # Nothing points at it, but services are often found there.
     GUESS = "guess"
 
 
@@ -28,6 +31,8 @@ class Outcome(StrEnum):
     READ = "read"
     SERVICE = "service"
     NOT_A_SERVICE = "not_a_service"
+    EXCEPTION_REPORT = "exception_report"
+    NO_CATALOGUE = "no_catalogue"
     DRAWN_BY_SCRIPTS = "drawn_by_scripts"
     MOVED = "moved"
     OTHER_HOST = "other_host"
@@ -42,11 +47,15 @@ class Entry:
     ask: ServiceType | None = None
     label: str = ""
     found_on: str | None = None
+    # The entry of that page.
+    parent: int | None = None
     # Links followed since a seed, and since this site was entered.
     depth: int = 0
     site_depth: int = 0
-    # What the page that links to it passes on. Its meaning is the strategy's.
+    # How relevant that page is, and the weight that it passes on.
+    context: float = 0
     weight: float = 1
+    score: float = 0
     priority: float = 0
     redirects: int = 0
     tries: int = 0
@@ -54,18 +63,17 @@ class Entry:
     empty_pages: int = 0
     # For a seed typed without a scheme: the other guess.
     fallback_url: str | None = None
+    # Of a page that has been read.
+    terms: dict[str, float] | None = None
     outcome: Outcome | Failure | None = None
     detail: str | None = None
     # Entries with one id are fetched once. It follows from the address unless it is given.
-    id: str = ""
+    id: int = 0
+    site: str = ""
 
     def __post_init__(self) -> None:
-        if not self.id:
-            self.id = key_of(f"{self.ask} {normal_form(self.ask, self.url)}" if self.ask else self.url).hex
-
-    @property
-    def site(self) -> str:
-        return site_of(self.url)
+        self.id = self.id or id_of(f"{self.ask} {normal_form(self.ask, self.url)}" if self.ask else self.url)
+        self.site = self.site or site_of(self.url)
 
     @property
     def typed(self) -> bool:
@@ -73,5 +81,17 @@ class Entry:
 
     def but(self, **changes: Any) -> Self:
         """Return a new, waiting entry that was reached the same way."""
-        fresh: dict[str, Any] = {"id": "", "tries": 0, "fallback_url": None, "outcome": None, "detail": None}
+        fresh: dict[str, Any] = {
+            "id": 0,
+            "site": "",
+            "tries": 0,
+            "terms": None,
+            "fallback_url": None,
+            "outcome": None,
+            "detail": None,
+        }
         return replace(self, **fresh | changes)
+
+
+def id_of(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)

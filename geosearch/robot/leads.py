@@ -1,18 +1,17 @@
 """Where an entry leads, once it has been fetched."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from geosearch.ogc.addresses import asks_for_capabilities, parameters, service_address
-from geosearch.ogc.catalogues import catalogue_at, ckan_search, csw_records
+from geosearch.ogc.catalogues import catalogue_at, ckan_search, csw_records, page_after
 from geosearch.ogc.clues import CSW, WFS, WMS, clue_in, other_types
 from geosearch.ogc.readings import Reading
 from geosearch.ogc.records import ServiceType
-from geosearch.robot.entries import Entry, Role
-from geosearch.store.pages import key_of
-from geosearch.text.urls import origin_of, site_of
+from geosearch.robot.entries import Entry, Role, id_of
+from geosearch.text.urls import absolute, origin_of, site_of
 
 _FOLLOWED_TAGS = ("a", "area", "frame", "iframe")
 _NOT_WORTH_READING = re.compile(
@@ -30,6 +29,7 @@ _USUAL_PATHS = {
     ckan_search(""): None,
 }
 _MAX_EMPTY_PAGES = 5
+_FOLLOWING = "next"
 
 
 def seed_entry(url: str, fallback_url: str | None = None) -> Entry:
@@ -44,8 +44,11 @@ def seed_entry(url: str, fallback_url: str | None = None) -> Entry:
 class Leads:
     entry: Entry
     reading: Reading
+    relevance: float = 0
     weight: float = 0
     speaks_of_maps: bool = False
+    # Those that the site's robots.txt names.
+    sitemaps: Sequence[str] = ()
 
     def __iter__(self) -> Iterator[Entry]:
         entry, reading = self.entry, self.reading
@@ -58,6 +61,7 @@ class Leads:
                 yield entry.but(role=Role.PAGE, ask=None)
         elif entry.role != Role.GUESS or not reading.page:  # many sites answer any path with a page
             yield from self._pointed_at()
+            yield from self._sitemaps()
             if self.speaks_of_maps or (reading.service and not entry.typed):
                 origin = origin_of(reading.url)
                 yield from (self._lead(origin + path, Role.GUESS, ask) for path, ask in _USUAL_PATHS.items())
@@ -74,7 +78,7 @@ class Leads:
         else:
             types = []
         for type in types:
-            role = Role.CANDIDATE if entry.typed or type in (WMS, WFS, ServiceType.OGCAPI) else Role.GUESS
+            role = Role.SIBLING if entry.typed or type in (WMS, WFS, ServiceType.OGCAPI) else Role.GUESS
             yield entry.but(url=service_address(type, reading.url), role=role, ask=type)
 
     def _catalogue_pages(self) -> Iterator[Entry]:
@@ -84,36 +88,53 @@ class Leads:
         empty_pages = 0 if listing.records else entry.empty_pages + 1
         if listing.next and not reading.service and empty_pages <= _MAX_EMPTY_PAGES:
             # Named after the records before it, so that a server that repeats a page leads to nothing new.
-            id = key_of(repr((reading.url.partition("?")[0], listing.records or listing.next))).hex
-            yield self._lead(listing.next, Role.CATALOGUE, id=id, empty_pages=empty_pages)
+            id = id_of(repr((reading.url.partition("?")[0], listing.records or listing.next)))
+            yield self._lead(listing.next, Role.CATALOGUE, id=id, label=_FOLLOWING, empty_pages=empty_pages)
+        # One bad record can fail a page, and those after it are still there.
+        failed = entry.label == _FOLLOWING and entry.role == Role.CATALOGUE and not reading.is_listing
+        if failed and empty_pages <= _MAX_EMPTY_PAGES and (after := page_after(entry.url)):
+            yield self._lead(after, Role.CATALOGUE, label=_FOLLOWING, empty_pages=empty_pages)
         if reading.from_ogc_server and not reading.service and reading.url == csw_records(reading.url):
             yield entry.but(url=csw_records(reading.url, "3.0.0"))
+
+    def _sitemaps(self) -> Iterator[Entry]:
+        reading = self.reading
+        yield from (self._lead(url, Role.SITEMAP) for url in reading.sitemap.sitemaps)
+        yield from (self._lead(url, Role.PAGE) for url in reading.sitemap.pages if not _NOT_WORTH_READING.search(url))
+        if reading.page and (self.speaks_of_maps or self.entry.site_depth == 0):
+            yield from (self._lead(url, Role.SITEMAP) for url in self.sitemaps)
+        if self.speaks_of_maps and not self.sitemaps:
+            yield self._lead(f"{origin_of(reading.url)}/sitemap.xml", Role.GUESS)
 
     def _pointed_at(self) -> Iterator[Entry]:
         reading = self.reading
         for clue in reading.clues:
             yield self._lead(clue.url, Role.CANDIDATE, clue.type)
+        service, path = reading.service, reading.url.partition("?")[0]
+        if service and path.endswith(".xml") and service.type != ServiceType.WMTS:
+            # A saved document, which may be of a service on the same site.
+            live = absolute(service.advertised_url or "", reading.url)
+            if live and site_of(live) == self.entry.site:
+                yield self._lead(live, Role.CANDIDATE, service.type)
         for url in reading.resources:
             yield self._lead(url, Role.RESOURCE)
         taken = {*(clue.url for clue in reading.clues), *reading.resources}
         for link in reading.page.links if reading.page else ():
             path, _, query = link.url.partition("?")
-            if link.tag not in _FOLLOWED_TAGS or link.url in taken or _NOT_WORTH_READING.search(path):
+            if link.tag not in _FOLLOWED_TAGS or _NOT_WORTH_READING.search(path):
                 continue
             if catalogue := catalogue_at(link.url):
                 yield self._lead(catalogue, Role.CATALOGUE)
-            elif not query or not taken:
-                yield self._lead(link.url, Role.PAGE, label=link.label)
-            elif not clue_in(link.url):
+            elif not taken or (link.url not in reading.resources and not clue_in(link.url)):
                 # A viewer is the same page whichever service it is told to show.
-                shows_a_service = any(value in taken for value in parameters(link.url).values())
+                shows_a_service = query and any(value in taken for value in parameters(link.url).values())
                 yield self._lead(path if shows_a_service else link.url, Role.PAGE, label=link.label)
 
     def _lead(self, url: str, role: Role, ask: ServiceType | None = None, **more: Any) -> Entry:
         entry = self.entry
-        site_depth = entry.site_depth + 1 if site_of(url) == entry.site else 0
+        lead = Entry(url, role, ask, depth=entry.depth + 1, context=self.relevance, weight=self.weight, **more)
+        lead.site_depth = entry.site_depth + 1 if lead.site == entry.site else 0
         # What a script names was found on the page that runs the script.
-        found_on = entry.found_on if entry.role == Role.RESOURCE and not self.reading.page else self.reading.url
-        return Entry(
-            url, role, ask, found_on=found_on, depth=entry.depth + 1, site_depth=site_depth, weight=self.weight, **more
-        )
+        of_page = entry.role == Role.RESOURCE and not self.reading.page
+        lead.found_on, lead.parent = (entry.found_on, entry.parent) if of_page else (self.reading.url, entry.id)
+        return lead

@@ -49,6 +49,10 @@ class Permission:
             raise Barred(verdict.failure, str(verdict))
         verdict.check(url)
 
+    def sitemaps(self, url: str) -> list[str]:
+        rules = self._verdicts.get(origin_of(url))
+        return rules.sitemaps(url) if isinstance(rules, Rules) else []
+
     def _remember(self, origin: str, text: str, failure: Failure | None = None) -> None:
         self._adopt(origin, text, failure)
         expires_at = datetime.now(UTC) + (_KEEP_FAILURE if failure else _KEEP_RULES)

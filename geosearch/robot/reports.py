@@ -14,7 +14,9 @@ from geosearch.store.records import Shown
 from geosearch.store.tables import crawl_sites, crawls, frontier
 
 # A guess that comes to nothing is no news.
-_REFUSED = frontier.c.outcome.in_([*Failure, Outcome.OTHER_HOST, Outcome.OUR_FAULT]) & (frontier.c.role != Role.GUESS)
+_REFUSED = frontier.c.role.not_in([Role.GUESS, Role.SIBLING]) & frontier.c.outcome.in_(
+    [*Failure, Outcome.EXCEPTION_REPORT, Outcome.NO_CATALOGUE, Outcome.OTHER_HOST, Outcome.OUR_FAULT]
+)
 _REFUSAL = select(*frontier.c["url", "ask", "detail", "found_on"], frontier.c.outcome.label("reason"))
 _FOUND = text("""
     SELECT count(*) AS services, coalesce(sum(layer_count), 0) AS layers FROM services

@@ -1,42 +1,125 @@
-"""The orders in which a crawl can take its pages. The highest priority goes first."""
+"""The orders in which a crawl can take its addresses. The highest priority goes first."""
 
-from typing import Protocol
-from urllib.parse import unquote
+import math
+from collections.abc import Sequence
 
-from geosearch.robot.entries import Entry
-from geosearch.robot.vocabulary import mentions
+from geosearch.ogc.addresses import asks_for_capabilities
+from geosearch.robot.effort import Effort
+from geosearch.robot.entries import Entry, Role
+from geosearch.robot.focus.knowledge import Knowledge
+from geosearch.robot.focus.terms import Terms, known_terms, link_terms
+
+# Above any page, in any strategy.
+FIRST = 1e6
 
 
-class Strategy(Protocol):
-    def priority(self, entry: Entry, pages_read: int) -> float:
-        """Rank a page when it is met, and again just before its turn, given the pages read on its site."""
+class Strategy:
+    """A page passes a weight on to its links. A link's score is set when it is met, and its priority at every turn."""
+
+    def relevance(self, terms: Terms) -> float:
+        return min(1, known_terms(terms) / 3)
+
+    def weight_passed_on(self, page: Entry, relevance: float) -> float:
+        return 1
+
+    def followed(self, link: Entry) -> None:
+        pass
+
+    def score(self, links: Sequence[Entry]) -> None:
+        pass
+
+    def priority(self, entry: Entry, effort: Effort) -> float:
+        endless = entry.role == Role.RESOURCE and effort.share(entry.url) < 0.1
+        if entry.role in (Role.PAGE, Role.SITEMAP) or endless:
+            return self._page_priority(entry, effort)
+        return FIRST + _BY_ROLE.get(entry.role, 0) + _precision(entry)
+
+    def _page_priority(self, entry: Entry, effort: Effort) -> float:
+        raise NotImplementedError
 
 
-class BreadthFirst:
-    def priority(self, entry: Entry, pages_read: int) -> float:
+_BY_ROLE = {Role.CANDIDATE: 4, Role.SIBLING: 3, Role.RESOURCE: 2, Role.CATALOGUE: 1}
+
+
+def _precision(entry: Entry) -> float:
+    """Of two links to a service, the one that spells out its request is kept, in case the server is fussy."""
+    return 0.1 if entry.ask and asks_for_capabilities(entry.url) else 0
+
+
+class BreadthFirst(Strategy):
+    def _page_priority(self, entry: Entry, effort: Effort) -> float:
         return -entry.depth
 
 
-class DepthFirst:
-    def priority(self, entry: Entry, pages_read: int) -> float:
+class DepthFirst(Strategy):
+    def _page_priority(self, entry: Entry, effort: Effort) -> float:
         return entry.depth
 
 
-class Hybrid:
+class Hybrid(Strategy):
     """Breadth-first across sites and their top levels, with a dive wherever there is talk of map data."""
 
-    TOP_LEVELS = 1
     # A bound on depth alone would lose to a calendar, which is as wide as it is deep.
     DIVE_PAGES = 250
 
-    def priority(self, entry: Entry, pages_read: int) -> float:
-        if entry.site_depth <= self.TOP_LEVELS and pages_read < self.DIVE_PAGES:
-            return 4 - entry.site_depth
-        signs = entry.weight + bool(mentions(f"{entry.label} {unquote(entry.url)}"))
-        if signs and pages_read < self.DIVE_PAGES:
-            # Plain addresses first: endless spaces need long paths or many parameters.
-            return signs / 2 - sum(map(entry.url.count, "/?&;"))
-        return -100 - entry.site_depth
+    def score(self, links: Sequence[Entry]) -> None:
+        for link in links:
+            link.score = (link.context > 0.5) + bool(known_terms(link_terms(link.label, link.url)))
+
+    def _page_priority(self, entry: Entry, effort: Effort) -> float:
+        if effort.pages < self.DIVE_PAGES:
+            if entry.site_depth <= 1:
+                return 2 - entry.site_depth
+            if entry.score:
+                # Plain addresses first: endless spaces need long paths or many parameters.
+                return entry.score / 2 - sum(map(entry.url.count, "/?&;"))
+        return -FIRST - entry.site_depth
 
 
-STRATEGIES: dict[str, type[Strategy]] = {"bfs": BreadthFirst, "dfs": DepthFirst, "hybrid": Hybrid}
+class Focused(Strategy):
+    """Spreading activation, steered by what has been learnt. Priorities of pages are roughly chances, from 0 to 1."""
+
+    # What a dull page passes on of its own weight.
+    DECAY = 0.5
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._knowledge = knowledge
+
+    def relevance(self, terms: Terms) -> float:
+        return self._knowledge.page_relevance(terms)
+
+    def weight_passed_on(self, page: Entry, relevance: float) -> float:
+        # The way into a site says little of what is in it.
+        weight = 1 if page.site_depth == 0 else page.weight
+        return relevance + (1 - relevance) * weight * self.DECAY
+
+    def followed(self, link: Entry) -> None:
+        self._knowledge.note_tried(link)
+
+    def score(self, links: Sequence[Entry]) -> None:
+        if judged := [link for link in links if link.role in (Role.PAGE, Role.GUESS)]:
+            for link, relevance in zip(judged, self._knowledge.link_relevance(judged), strict=True):
+                link.score = math.sqrt(link.weight) * max(relevance, self._least_relevance(link))
+
+    def _least_relevance(self, link: Entry) -> float:
+        """A link that only says "more" is worth following from a relevant page, and one to a new site from most."""
+        if link.role == Role.GUESS:
+            return 0
+        return 0.05 * link.context**2 if link.site_depth else 0.05 * math.sqrt(link.weight)
+
+    def priority(self, entry: Entry, effort: Effort) -> float:
+        match entry.role:
+            case Role.CANDIDATE | Role.SIBLING:
+                return (3 + _precision(entry)) * effort.share_of_questions()
+            case Role.CATALOGUE:
+                return 1
+            case Role.RESOURCE:
+                return effort.share(entry.url)
+            case Role.SITEMAP:
+                return (0.001 + entry.context**2 / 4) * effort.share(entry.url)
+            case Role.GUESS:
+                return entry.score
+        return entry.score * effort.share(entry.url)
+
+
+FIXED_STRATEGIES: dict[str, type[Strategy]] = {"bfs": BreadthFirst, "dfs": DepthFirst, "hybrid": Hybrid}

@@ -1,10 +1,10 @@
 """Writes many rows with one statement."""
 
-import json
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
+import orjson
 from sqlalchemy import Connection, Table, TextClause, text
 
 Row = Mapping[str, Any]
@@ -12,7 +12,7 @@ Row = Mapping[str, Any]
 
 def as_json(rows: Sequence[Any]) -> str:
     """Rows travel as one JSON value, which is several times cheaper to build than a parameter for each cell."""
-    return json.dumps(rows, ensure_ascii=False, default=str)
+    return orjson.dumps(rows, default=tuple).decode()
 
 
 def upsert(connection: Connection, table: Table, rows: Sequence[Row]) -> None:

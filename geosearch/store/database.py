@@ -60,14 +60,14 @@ def open_database(settings: Settings) -> Iterator[Database]:
             database.call(migrate)
         except DBAPIError as error:
             cure = "; check GEOSEARCH_DATABASE_URL, and that the server has PostGIS" if settings.database_url else ""
-            raise GeosearchError(f"cannot open the database: {_first_line(error)}{cure}") from None
+            raise GeosearchError(f"cannot open the database: {first_line(error)}{cure}") from None
         try:
             yield database
         except OperationalError as error:
-            raise GeosearchError(f"the database failed: {_first_line(error)}") from None
+            raise GeosearchError(f"the database failed: {first_line(error)}") from None
 
 
-def _first_line(error: DBAPIError) -> str:
+def first_line(error: DBAPIError) -> str:
     return str(error.orig).strip().partition("\n")[0]
 
 

@@ -39,7 +39,7 @@ class PageRecord(PageSummary):
         site = site_of(page.url)
         linked_sites = [site_of(link.url) for link in page.links if link.tag in ("a", "area")]
         return cls(
-            id=key_of(page.url),
+            id=UUID(bytes=blake2b(page.url.encode(), digest_size=16).digest()),
             url=redact(page.url),
             site=site,
             title=redact(page.title[:_MAX_TITLE]),
@@ -49,11 +49,6 @@ class PageRecord(PageSummary):
             external_links=len(linked_sites) - linked_sites.count(site),
             fetched_at=datetime.now(UTC),
         )
-
-
-def key_of(text: str) -> UUID:
-    """Return a short key for an address, which may itself be too long for an index."""
-    return UUID(bytes=blake2b(text.encode(), digest_size=16).digest())
 
 
 def save_pages(connection: Connection, records: Sequence[PageRecord]) -> None:

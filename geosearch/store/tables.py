@@ -14,6 +14,7 @@ from sqlalchemy import (
     Identity,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -21,7 +22,7 @@ from sqlalchemy import (
     func,
     text,
 )
-from sqlalchemy.dialects.postgresql import ARRAY, JSONB, TSVECTOR
+from sqlalchemy.dialects.postgresql import ARRAY, JSON, JSONB, TSVECTOR
 
 metadata = MetaData()
 
@@ -127,10 +128,15 @@ crawls = Table(
     Column("id", Integer, Identity(), primary_key=True),
     _required("seeds", ARRAY(Text)),
     _required("strategy", Text),
+    _required("discriminator", Text),
     _required("same_host", Boolean),
     _required("access", JSONB),
     _required("state", Text),
     _required("requests", Integer, "0"),
+    # Since the last service was found.
+    _required("barren_requests", Integer, "0"),
+    # The number of requests at which it next learns from itself.
+    _required("next_lesson", Integer, "50"),
     # Neither spent nor reserved by a visit.
     _required("budget_left", Integer),
     _required("started_at", _Moment, func.now()),
@@ -145,14 +151,18 @@ crawl_sites = Table(
     # The highest priority among its waiting addresses, or null when none waits.
     Column("best", Double),
     _required("pages", Integer, "0"),
+    # What each pattern of address has yielded.
+    _required("tallies", JSON, "{}"),
     Index("crawl_sites_by_best", "crawl_id", text("best DESC"), postgresql_where=text("best IS NOT NULL")),
 )
 
 frontier = Table(
     "frontier",
     metadata,
+    # The id comes first in the key, or a table too young for statistics is read through by crawl.
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
     _of_crawl(),
-    Column("id", Uuid(as_uuid=False), primary_key=True),
+    # The order in which it was met and, once it is done, in which it was done.
     Column("position", BigInteger, Identity()),
     _required("url", Text),
     _required("site", Text),
@@ -160,14 +170,18 @@ frontier = Table(
     Column("ask", Text),
     _required("label", Text),
     Column("found_on", Text),
+    Column("parent", BigInteger),
     _required("depth", Integer),
     _required("site_depth", Integer),
+    _required("context", Double),
     _required("weight", Double),
+    _required("score", Double),
     _required("priority", Double),
     _required("redirects", Integer),
     _required("tries", Integer),
     _required("empty_pages", Integer),
     Column("fallback_url", Text),
+    Column("terms", JSON),
     # Null while it waits.
     Column("outcome", Text),
     Column("detail", Text),
@@ -193,4 +207,13 @@ robots = Table(
     Column("failure", Text),
     _required("expires_at", _Moment),
     Index("robots_by_site", "crawl_id", "site"),
+)
+
+knowledge = Table(
+    "knowledge",
+    metadata,
+    # Of the discriminator.
+    Column("name", Text, primary_key=True),
+    _required("data", LargeBinary),
+    _required("learnt_at", _Moment),
 )

@@ -63,7 +63,7 @@ def read_page(url: str, html: str) -> Page:
     if root is None:
         return Page(url)
     base = absolute(root.xpath("string(head/base/@href)"), url) or url
-    lines = (_collapse(line) for line in "".join(_text(root)).split("\0"))
+    lines = map(_collapse, filter(None, "".join(_text(root)).split("\0")))
     return Page(
         url=url,
         title=_collapse(root.findtext(".//title") or ""),

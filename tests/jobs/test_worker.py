@@ -108,9 +108,7 @@ def test_a_page_that_trips_a_bug_is_named_and_the_rest_go_on(web, database, monk
     site = web()
     site.page("/bad", "<title>Poison</title>")
     site.service("/soil/wms", wms=wms())
-    speaks_of_maps = attempt.speaks_of_maps
-    monkeypatch.setattr(
-        attempt, "speaks_of_maps", lambda reading: 1 / 0 if "bad" in reading.url else speaks_of_maps(reading)
-    )
+    page_terms = attempt.page_terms
+    monkeypatch.setattr(attempt, "page_terms", lambda page: 1 / 0 if page.title == "Poison" else page_terms(page))
     ending = crawl(site.page("/", links("/bad", "/soil/wms")))
     assert (ending["services"], ending["refused"], site.paths.count("/bad")) == (1, {"internal_error": 1}, 1)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.databases import crawl, exported, rows
-from tests.support.documents import wms
+from tests.support.documents import EXCEPTION, wms
 from tests.support.web import Reply, links, xml
 
 pytestmark = pytest.mark.usefixtures("database")
@@ -135,3 +135,12 @@ def test_an_arcgis_directory_is_walked_through_its_folders(web):
     crawl(site.url(root))
     [layer] = rows("search", "wheat", "--bbox", "113,34,114,35")
     assert (layer["properties"]["name"], layer["properties"]["service_url"]) == ("0", url)
+
+
+def test_a_page_that_fails_is_told_of_and_stepped_over(web, listed):
+    site = web()
+    url = csw(site, lambda n: (listed[n - 1 : n + 1], 'numberOfRecordsMatched="5"'))
+    works = site.routes["/csw"]
+    site.route("/csw", lambda request: xml(EXCEPTION) if request.query.get("startposition") == "3" else works(request))
+    assert crawl(url)["refused"] == {"no_catalogue": 1}
+    assert found() == [*listed[:2], listed[4]]

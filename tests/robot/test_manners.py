@@ -38,7 +38,7 @@ def test_rules_may_forbid_the_very_request_for_capabilities(web):
     site.robots("User-agent: *\nDisallow: /*?")
     site.service("/wms", wms=wms())
     crawl(site.page("/", links("/wms")))
-    assert site.paths == ["/robots.txt", "/"]
+    assert "/wms" not in site.paths
 
 
 def test_a_typed_service_is_asked_all_the_same_but_a_typed_page_is_not(web):

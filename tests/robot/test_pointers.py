@@ -54,3 +54,34 @@ def test_a_site_that_answers_every_path_is_not_crawled_through_the_guesses(web):
     site.fallback = Reply("<title>Maps</title>" + links("deeper/"))
     site.page("/", "<title>Our geoportal</title>" + links("/"))
     assert crawl(site.url(), "--max-requests", 100)["state"] == "out_of_links"
+
+
+@pytest.mark.parametrize(("robots", "services"), [("", 1), ("User-agent: *\nDisallow: /geoserver", 0)])
+def test_a_link_counts_although_a_guess_at_the_same_address_has_failed(web, robots, services):
+    site, answers = web(), iter([Reply(status=502)])
+    site.robots(robots)
+    site.route("/geoserver/ows", lambda request: next(answers, xml(wms())))
+    page = site.page("/a", links("/geoserver/ows"))
+    ending = crawl(site.page("/", "<title>Our geoportal</title>" + links("/a")), "--strategy", "bfs")
+    assert ending["services"] == services
+    assert services or ending["refusals"][0]["found_on"] == page
+
+
+def test_a_page_whose_link_says_wms_is_read_even_if_it_refuses_the_question(web):
+    site = web()
+    service = site.service("/soil/wms", wms=wms())
+    site.route("/info", lambda request: Reply(status=403) if request.query else Reply(links(service)))
+    crawl(site.page("/", links(("/info", "Our WMS services"))))
+    assert list(exported()) == [("WMS", service)]
+
+
+def test_a_typed_document_may_be_larger_than_a_page(web, monkeypatch):
+    monkeypatch.setenv("GEOSEARCH_MAX_PAGE_MB", "0.0001")
+    assert crawl(web().route("/soil.xml", xml(wms())))["services"] == 1
+
+
+def test_a_candidates_exception_is_told(web):
+    site = web()
+    site.service("/soil/wms")
+    [refusal] = crawl(site.page("/", links("/soil/wms")))["refusals"]
+    assert (refusal["reason"], refusal["detail"]) == ("exception_report", "Unknown request")

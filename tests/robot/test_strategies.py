@@ -42,7 +42,7 @@ def test_hybrid_dives_where_a_page_speaks_of_map_data(web, strategy, found):
     site.page("/b", "<title>Geodata, page 2</title>" + links("/c"))
     site.page("/c", links("/soil/wms"))
     site.service("/soil/wms", wms=wms())
-    assert crawl(site.url(), "--strategy", strategy, "--max-requests", 40)["services"] == found
+    assert crawl(site.url(), "--strategy", strategy, "--max-requests", 55)["services"] == found
 
 
 def test_a_dive_is_bounded_in_pages_so_a_trap_does_not_hide_the_rest(web, monkeypatch):

@@ -18,14 +18,24 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), sa.Identity(always=False), nullable=False),
         sa.Column("seeds", postgresql.ARRAY(sa.Text()), nullable=False),
         sa.Column("strategy", sa.Text(), nullable=False),
+        sa.Column("discriminator", sa.Text(), nullable=False),
         sa.Column("same_host", sa.Boolean(), nullable=False),
         sa.Column("access", postgresql.JSONB(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("requests", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("barren_requests", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("next_lesson", sa.Integer(), server_default="50", nullable=False),
         sa.Column("budget_left", sa.Integer(), nullable=False),
         sa.Column("started_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
         sa.Column("ended_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "knowledge",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.Column("learnt_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
         "pages",
@@ -54,6 +64,7 @@ def upgrade() -> None:
         sa.Column("site", sa.Text(), nullable=False),
         sa.Column("best", sa.Double(), nullable=True),
         sa.Column("pages", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("tallies", postgresql.JSON(), server_default="{}", nullable=False),
         sa.ForeignKeyConstraint(["crawl_id"], ["crawls.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("crawl_id", "site"),
     )
@@ -65,8 +76,8 @@ def upgrade() -> None:
     )
     op.create_table(
         "frontier",
+        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("crawl_id", sa.Integer(), nullable=False),
-        sa.Column("id", sa.Uuid(as_uuid=False), nullable=False),
         sa.Column("position", sa.BigInteger(), sa.Identity(always=False), nullable=False),
         sa.Column("url", sa.Text(), nullable=False),
         sa.Column("site", sa.Text(), nullable=False),
@@ -74,18 +85,22 @@ def upgrade() -> None:
         sa.Column("ask", sa.Text(), nullable=True),
         sa.Column("label", sa.Text(), nullable=False),
         sa.Column("found_on", sa.Text(), nullable=True),
+        sa.Column("parent", sa.BigInteger(), nullable=True),
         sa.Column("depth", sa.Integer(), nullable=False),
         sa.Column("site_depth", sa.Integer(), nullable=False),
+        sa.Column("context", sa.Double(), nullable=False),
         sa.Column("weight", sa.Double(), nullable=False),
+        sa.Column("score", sa.Double(), nullable=False),
         sa.Column("priority", sa.Double(), nullable=False),
         sa.Column("redirects", sa.Integer(), nullable=False),
         sa.Column("tries", sa.Integer(), nullable=False),
         sa.Column("empty_pages", sa.Integer(), nullable=False),
         sa.Column("fallback_url", sa.Text(), nullable=True),
+        sa.Column("terms", postgresql.JSON(), nullable=True),
         sa.Column("outcome", sa.Text(), nullable=True),
         sa.Column("detail", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["crawl_id"], ["crawls.id"], ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("crawl_id", "id"),
+        sa.PrimaryKeyConstraint("id", "crawl_id"),
     )
     op.create_index(
         "frontier_done", "frontier", ["crawl_id", "outcome"], postgresql_where=sa.text("outcome IS NOT NULL")

@@ -23,6 +23,8 @@ _LIBRARY = re.compile(
     re.IGNORECASE,
 )
 _CONFIGURATION = re.compile(r"\.(?:json5?|qgs|wmc)(?:\?|$)", re.IGNORECASE)
+# Most links have none of these, and need no closer look.
+_ANY_SIGN = re.compile(r"\?|w[mfc]|ows|ogc|csw|oa[fp]|serv|dienst|capabil|collections")
 _IMPORT = re.compile(r"\b(?:from|import)\s?\(?\s?$")
 _RECORD = re.compile(r"\.(?:rdf|qgs|wmc|owc)$|request=getrecordbyid|(?:meta|iso|record|context).*\.xml$", re.IGNORECASE)
 
@@ -37,7 +39,7 @@ class Pointers:
 def pointers_on(page: Page, html: str) -> Pointers:
     in_code = [mention for script in page.scripts for mention in in_scripts.mentions(script)]
     linked = [Mention(link.url, link.label) for link in page.links if link.tag != "script"]
-    in_fragments = [mention for link in page.links for mention in carried_by(link.fragment)]
+    in_fragments = [mention for link in page.links if link.fragment for mention in carried_by(link.fragment)]
     clues = _clues([*linked, *in_fragments, *written_in(page.text), *in_code], page.url)
 
     resources = [link.url for link in page.links if link.tag == "a" and _RECORD.search(link.url)]
@@ -68,6 +70,8 @@ def _mentions(text: str) -> Iterator[Mention]:
 def _clues(mentions: Iterable[Mention], base: str) -> list[Clue]:
     clues: dict[Clue | None, None] = {}
     for mention in dict.fromkeys(islice(mentions, MAX_MENTIONS)):
+        if not _ANY_SIGN.search(f"{mention.reference} {mention.label}".lower()):
+            continue
         # A viewer or a proxy carries the service's address in its own.
         carried = [_clue(inner, base) for inner in carried_by(mention.reference.partition("?")[2])]
         clues.update(dict.fromkeys(carried if any(carried) else [_clue(mention, base)]))

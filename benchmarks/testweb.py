@@ -1,0 +1,53 @@
+"""Runs the generated test web, whose folder the benchmarks are given, and crawls it."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from http.client import HTTPConnection
+
+NETWORK = ["--allow-network", "127.1.0.0/16", "--delay", "0"]
+
+
+class TestWeb:
+    def __init__(self, port):
+        self.port = port
+        self.seeds = self.ask("/")["seeds"]
+
+    def ask(self, path):
+        """`/` gives the counts of requests, `/truth` also the services, and `/reset` starts counting again."""
+        connection = HTTPConnection("127.0.0.1", self.port)
+        connection.request("GET", path)
+        return json.load(connection.getresponse())
+
+
+@contextmanager
+def serving(folder, *options):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, folder / "serve.py", "--port", str(port), *map(str, options)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            server.stdout.readline()
+            yield TestWeb(port)
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def fresh_geosearch(**settings):
+    """Yields a function that runs a command on a new, empty database, and returns what it printed."""
+    with tempfile.TemporaryDirectory() as home:
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("GEOSEARCH_")}
+        environment |= {f"GEOSEARCH_{name.upper()}": str(value) for name, value in {"home": home, **settings}.items()}
+
+        def run(*words):
+            command = [sys.executable, "-m", "geosearch", *map(str, words)]
+            return subprocess.run(command, env=environment, capture_output=True, text=True, check=False).stdout
+
+        run.environment = environment
+        run("export")
+        yield run

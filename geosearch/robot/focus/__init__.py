@@ -1,0 +1,1 @@
+"""What the robot knows of where services are found, and how it learns more."""
