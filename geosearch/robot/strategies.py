@@ -7,7 +7,7 @@ from geosearch.ogc.addresses import asks_for_capabilities
 from geosearch.robot.effort import Effort
 from geosearch.robot.entries import Entry, Role
 from geosearch.robot.focus.knowledge import Knowledge
-from geosearch.robot.focus.terms import Terms, known_terms, link_terms
+from geosearch.robot.focus.terms import Terms, link_terms, vocabulary_weight
 
 # Above any page, in any strategy.
 FIRST = 1e6
@@ -17,7 +17,7 @@ class Strategy:
     """A page passes a weight on to its links. A link's score is set when it is met, and its priority at every turn."""
 
     def relevance(self, terms: Terms) -> float:
-        return min(1, known_terms(terms) / 3)
+        return min(1, vocabulary_weight(terms) / 4)
 
     def weight_passed_on(self, page: Entry, relevance: float) -> float:
         return 1
@@ -64,7 +64,7 @@ class Hybrid(Strategy):
 
     def score(self, links: Sequence[Entry]) -> None:
         for link in links:
-            link.score = (link.context > 0.5) + bool(known_terms(link_terms(link.label, link.url)))
+            link.score = (link.context > 0.5) + bool(vocabulary_weight(link_terms(link.label, link.url)))
 
     def _page_priority(self, entry: Entry, effort: Effort) -> float:
         if effort.pages < self.DIVE_PAGES:

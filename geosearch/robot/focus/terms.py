@@ -37,8 +37,8 @@ def link_terms(label: str, url: str) -> Terms:
     return of_address | dict.fromkeys(terms_in(_NUMBERS.sub("", label))[:_MAX_LINK_TERMS], _LINK_TEXT)
 
 
-def known_terms(terms: Terms) -> int:
-    return sum(level_of(term) is not None for term in terms)
+def vocabulary_weight(terms: Terms) -> float:
+    return sum(weight for term, weight in terms.items() if level_of(term))
 
 
 @lru_cache(maxsize=20_000)
