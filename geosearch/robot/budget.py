@@ -4,14 +4,12 @@ from sqlalchemy import Connection, text
 
 from geosearch.store.database import Database
 
-_SETTLE = text("""
-    WITH share AS (
-        SELECT CASE WHEN state = 'running' THEN least(budget_left + :unspent, :wanted) ELSE 0 END AS granted
-        FROM crawls WHERE id = :crawl FOR NO KEY UPDATE
-    )
-    UPDATE crawls SET budget_left = budget_left + :unspent - granted, requests = requests + :spent,
-        barren_requests = CASE WHEN :found THEN 0 ELSE barren_requests + :spent END
-    FROM share WHERE id = :crawl RETURNING granted
+# One plain update. Locking the row first, to learn what is left, deadlocks with the locks that foreign keys take on it.
+_GRANT = "CASE WHEN state = 'running' THEN least(budget_left + :unspent, :wanted) ELSE 0 END"
+_SETTLE = text(f"""
+    UPDATE crawls SET last_grant = {_GRANT}, budget_left = budget_left + :unspent - {_GRANT},
+        requests = requests + :spent, barren_requests = CASE WHEN :found THEN 0 ELSE barren_requests + :spent END
+    WHERE id = :crawl RETURNING last_grant
 """)
 
 

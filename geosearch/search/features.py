@@ -1,10 +1,9 @@
 """A layer as a GeoJSON feature."""
 
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Row
 
 from geosearch.ogc.boxes import width
 from geosearch.ogc.records import Box, ServiceType
@@ -28,16 +27,27 @@ class Properties(BaseModel):
     title: str
     abstract: str | None
     keywords: list[str]
+    crs: list[str] = Field(description="The first few that it offers, the commonest first.")
     time_start: datetime | None
     time_end: datetime | None
     service_id: str
     service_type: ServiceType
     service_url: str = Field(description="The address to give a GIS client.")
     service_title: str | None
+    service_version: str | None
     provider: str | None
     needs_key: bool
     health: Health
-    score: float
+    score: float = 1
+    snippet: str = Field("", description="The text in which the words were found.")
+    more_in_service: int = Field(0, description="How many more of the service's layers match, beyond those listed.")
+
+
+class Link(BaseModel):
+    rel: str
+    href: str
+    type: str
+    title: str | None = Field(None, exclude_if=lambda title: title is None)
 
 
 class Feature(BaseModel):
@@ -46,9 +56,8 @@ class Feature(BaseModel):
     bbox: tuple[float, float, float, float] | None = Field(None, exclude_if=lambda bbox: bbox is None)
     geometry: Polygon | None
     properties: Properties
-
-    @classmethod
-    def of(cls, row: Row[Any]) -> Self:
-        box = None if row.west is None else Box(row.west, row.south, row.east, row.north)
-        properties = Properties(**row._asdict() | {"title": row.title or row.name})
-        return cls(id=row.id, bbox=box, geometry=box and Polygon.of(box), properties=properties)
+    links: list[Link] = []
+    # What links are made from.
+    formats: list[str] = Field([], exclude=True)
+    advertised_url: str | None = Field(None, exclude=True)
+    capabilities_url: str = Field("", exclude=True)

@@ -1,20 +1,57 @@
 """What is asked for, checked against the limits."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Self, TypeVar
 
 from geosearch.errors import BadParameter
 from geosearch.ogc.boxes import parse_box
+from geosearch.ogc.crs import crs_name
 from geosearch.ogc.records import Box, ServiceType
+from geosearch.ogc.times import time_extent
+from geosearch.search.wording import Wording
 from geosearch.settings import Settings
+from geosearch.store.records import Health
+from geosearch.text.places import Place, find_places, suggest_places
+from geosearch.text.urls import site_of, typed_urls
+
+E = TypeVar("E", bound=StrEnum)
+
+LAYERS_PER_SERVICE = 3
+
+
+class Relation(StrEnum):
+    """How a layer's footprint stands to the box."""
+
+    INTERSECTS = "intersects"
+    WITHIN = "within"
+    CONTAINS = "contains"
+
+
+class UnclearPlace(BadParameter):
+    def __init__(self, problem: str, candidates: Sequence[Place]) -> None:
+        names = "; ".join(place.label for place in candidates)
+        super().__init__("place", f"{problem}; try {names or 'a country or region, such as Henan or 河南'}")
+        self.candidates = candidates
 
 
 @dataclass(frozen=True)
 class Query:
-    text: str = ""
+    wording: Wording = field(default_factory=Wording)
     box: Box | None = None
-    type: ServiceType | None = None
+    place: Place | None = None
+    relation: Relation = Relation.INTERSECTS
+    types: tuple[ServiceType, ...] = ()
+    # With none given, all but the dead.
+    health: tuple[Health, ...] = ()
+    site: str | None = None
+    crs: str | None = None
+    period: tuple[datetime, datetime] | None = None
     service: str | None = None
+    # None lists every match.
+    per_service: int | None = LAYERS_PER_SERVICE
     limit: int = 20
     offset: int = 0
 
@@ -23,18 +60,86 @@ class Query:
         cls,
         settings: Settings,
         q: str = "",
+        *,
         bbox: str | None = None,
-        type: ServiceType | None = None,
+        place: str | None = None,
+        relation: str | None = None,
+        type: str | None = None,
+        health: str | None = None,
+        host: str | None = None,
+        crs: str | None = None,
+        time: str | None = None,
         service: str | None = None,
+        every_layer: bool = False,
         limit: int = 20,
         offset: int = 0,
     ) -> Self:
-        if len(q) > settings.max_query_length:
-            raise BadParameter("q", f"at most {settings.max_query_length} characters, such as q=winter wheat")
-        if not 1 <= limit <= settings.max_results:
-            raise BadParameter("limit", f"from 1 to {settings.max_results}, such as limit=20")
-        try:
-            box = parse_box(bbox) if bbox else None
-        except ValueError as error:
-            raise BadParameter("bbox", str(error)) from None
-        return cls(q, box, type, service or None, limit, offset)
+        """Take each parameter as it was typed. One that is empty counts as not given."""
+        for name, text in {"q": q, "place": place, "host": host, "crs": crs, "time": time, "service": service}.items():
+            if len(text or "") > settings.max_query_length:
+                raise BadParameter(name, f"at most {settings.max_query_length} characters (GEOSEARCH_MAX_QUERY_LENGTH)")
+        if not 0 <= limit <= settings.max_results:
+            raise BadParameter("limit", f"at most {settings.max_results} (GEOSEARCH_MAX_RESULTS), such as limit=20")
+        if bbox and place:
+            raise BadParameter("place", "it stands for a box, so give either place=Henan or bbox=110,31,117,36")
+        named = _place(place) if place else None
+        return cls(
+            wording=Wording.parse(q),
+            box=Box(*named.box) if named else _box(bbox) if bbox else None,
+            place=named,
+            relation=_choice(Relation, "relation", relation) if relation else Relation.INTERSECTS,
+            types=tuple(_choice(ServiceType, "type", name) for name in type.split(",")) if type else (),
+            health=_health(health) if health else (),
+            site=_site(host) if host else None,
+            crs=crs_name(f"EPSG:{crs}" if crs.isdecimal() else crs.replace("\0", "")) if crs else None,
+            period=_period(time) if time else None,
+            service=service.replace("\0", "") if service else None,
+            per_service=None if every_layer or service else LAYERS_PER_SERVICE,
+            limit=limit,
+            offset=offset,
+        )
+
+
+def _box(text: str) -> Box:
+    try:
+        return parse_box(text)
+    except ValueError as error:
+        raise BadParameter("bbox", str(error)) from None
+
+
+def _place(name: str) -> Place:
+    match find_places(name):
+        case [place]:
+            return place
+        case []:
+            raise UnclearPlace(f"no place is named {name!r}", suggest_places(name))
+        case several:
+            raise UnclearPlace(f"several places are named {name!r}", several)
+
+
+def _choice(choices: type[E], parameter: str, text: str) -> E:
+    for choice in choices:
+        if choice.lower() == text.strip().lower():
+            return choice
+    raise BadParameter(parameter, f"one of {', '.join(choices)}, such as {parameter}={next(iter(choices))}")
+
+
+def _health(text: str) -> tuple[Health, ...]:
+    return tuple(Health) if text == "all" else tuple(_choice(Health, "health", name) for name in text.split(","))
+
+
+def _site(text: str) -> str:
+    if urls := typed_urls(text) or typed_urls(f"http://{text}"):
+        return site_of(urls[0])
+    raise BadParameter("host", "a host's name, such as host=maps.example.org")
+
+
+def _period(text: str) -> tuple[datetime, datetime]:
+    first, slash, last = text.strip().partition("/")
+    start = datetime.min.replace(tzinfo=UTC) if slash and first in ("", "..") else None
+    end = datetime.max.replace(tzinfo=UTC) if slash and last in ("", "..") else None
+    start = start or ((extent := time_extent(first)) and extent.start)
+    end = end or ((extent := time_extent(last or first)) and extent.end)
+    if not start or not end or start > end:
+        raise BadParameter("time", "a year, a date or a period, such as time=2020-03/2021 or time=2020/..")
+    return start, end

@@ -11,31 +11,36 @@ from sqlalchemy import Connection, text
 from geosearch.ogc.addresses import identity
 from geosearch.ogc.records import Layer, ServiceType
 
-# Two services are one server's if they share a title, or if one lies in the other's folder or below it.
+# Two services are one server's if one lies at or below the other once a last `/wms` or `/ows` is left off, or if they
+# share a title and their paths name no different year or number.
 # The original is on the one that works, needs no key, offers the most, and has the shortest address.
-_MARK = text("""
+_MARK = text(r"""
     WITH suspects AS (
-        SELECT DISTINCT likeness FROM layers WHERE service_id = ANY(:changed)
+        SELECT likeness FROM layers AS changed WHERE service_id = ANY(:changed)
+          AND (is_copy OR (SELECT true FROM layers WHERE likeness = changed.likeness AND id <> changed.id LIMIT 1))
         UNION
-        SELECT likeness FROM layers JOIN services ON services.id = service_id WHERE site = ANY(:sites) AND is_copy
+        SELECT likeness FROM layers
+        WHERE service_id = ANY(ARRAY(SELECT id FROM services WHERE site = ANY(:sites))) AND is_copy
     ), alike AS (
         SELECT layers.id, likeness, is_copy, service_id, services.title,
-            regexp_replace(split_part(url, '?', 1), '^https?:|[^/]*/?$', '', 'g') AS folder,
+            regexp_replace(path, '/(ows|wms|wfs|wcs|(gwc/service/)?wmts|service)?/?$', '') || '/' AS root,
+            regexp_replace(path, '\d\.\d\.\d|\D', '', 'g') AS numbers,
             dense_rank() OVER (
                 PARTITION BY likeness
                 ORDER BY health IN ('dead', 'broken', 'restricted'), needs_key,
                     layer_count DESC, length(url), service_id
             ) AS rank
-        FROM suspects JOIN layers USING (likeness) JOIN services ON services.id = service_id
-    ), verdicts AS (
-        SELECT id, is_copy, rank > 1 AND EXISTS (
-            SELECT FROM alike AS better
-            WHERE better.likeness = alike.likeness AND better.rank < alike.rank
-              AND (better.title = alike.title OR better.folder ^@ alike.folder OR alike.folder ^@ better.folder)
-        ) AS should_be
-        FROM alike
+        FROM layers JOIN services ON services.id = service_id, substring(url, '//[^/]*([^?]*)') AS path
+        WHERE likeness = ANY(ARRAY(SELECT likeness FROM suspects))
+    ), copies AS (
+        SELECT DISTINCT copy.id FROM alike AS copy JOIN alike AS better USING (likeness)
+        WHERE better.rank < copy.rank AND better.rank <= 20 AND (
+            better.root ^@ copy.root OR copy.root ^@ better.root
+            OR (better.title, better.numbers) = (copy.title, copy.numbers)
+        )
     )
-    UPDATE layers SET is_copy = should_be FROM verdicts WHERE layers.id = verdicts.id AND verdicts.is_copy <> should_be
+    UPDATE layers SET is_copy = NOT is_copy
+    WHERE id = ANY(ARRAY(SELECT id FROM alike WHERE is_copy <> (id IN (SELECT id FROM copies))))
 """)
 
 
@@ -49,7 +54,8 @@ def likeness(server: str, layer: Layer) -> int:
     # Within its own workspace, a layer loses the prefix of its name.
     name = layer.name.rpartition(":")[2]
     box = layer.bbox and [round(side, 4) + 0.0 for side in layer.bbox]
-    described = repr((server, name, (layer.title or layer.name).removeprefix(layer.name), layer.abstract, box))
+    title = (layer.title or layer.name).removeprefix(layer.name)
+    described = repr((server, name, title, layer.abstract, box, layer.time))
     return int.from_bytes(blake2b(described.encode(), digest_size=8).digest(), signed=True)
 
 

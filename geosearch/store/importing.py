@@ -1,8 +1,10 @@
 """Takes back what `export` wrote: a service a line, in JSON."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from pydantic import BaseModel, ValidationError
+from sqlalchemy import Connection, text
 
 from geosearch.ogc.addresses import capabilities_request
 from geosearch.store.database import Database
@@ -10,7 +12,8 @@ from geosearch.store.records import ServiceRecord
 from geosearch.store.saving import Finding, save_services
 from geosearch.text.urls import absolute
 
-_LAYERS_PER_TRANSACTION = 5000
+_ROWS_PER_TRANSACTION = 5000
+_WORTH_TIDYING = 10_000
 
 
 class Imported(BaseModel):
@@ -21,25 +24,54 @@ class Imported(BaseModel):
 
 def import_services(database: Database, lines: Iterable[bytes], complain: Callable[[int, str], None]) -> Imported:
     """Save every good line, and complain of each bad one by its number."""
-    imported, saved_layers = Imported(), 0
-    batch: list[Finding] = []
+    imported = Imported()
+    # One batch is written while the next is read.
+    with ThreadPoolExecutor(1) as writer:
+        written: Future[None] | None = None
+        for batch in _batches(_findings(lines, imported, complain)):
+            if written:
+                written.result()
+            written = writer.submit(database.call, _save, batch)
+        if written:
+            written.result()
+    if imported.layers >= _WORTH_TIDYING:
+        with database.engine.connect() as connection:
+            connection.execution_options(isolation_level="AUTOCOMMIT").execute(text("VACUUM ANALYZE services, layers"))
+    return imported
+
+
+def _save(connection: Connection, batch: list[Finding]) -> None:
+    # Words go into the index much faster in large lots.
+    connection.execute(text("SET LOCAL gin_pending_list_limit = '32MB'; SET LOCAL plan_cache_mode = force_custom_plan"))
+    save_services(connection, batch)
+
+
+def _findings(lines: Iterable[bytes], imported: Imported, complain: Callable[[int, str], None]) -> Iterator[Finding]:
     for number, raw in enumerate(lines, 1):
         line = raw.removeprefix(b"\xef\xbb\xbf").strip()
         if not line or line.startswith(b"#"):
             continue
         try:
-            batch.append(_finding(line))
+            finding = _finding(line)
         except ValueError as error:
             complain(number, _problem(error))
             imported.bad_lines += 1
-            continue
-        imported.services += 1
-        imported.layers += len(batch[-1].service.layers)
-        if len(batch) + imported.layers - saved_layers >= _LAYERS_PER_TRANSACTION:
-            database.call(save_services, batch)
-            batch, saved_layers = [], imported.layers
-    database.call(save_services, batch)
-    return imported
+        else:
+            imported.services += 1
+            imported.layers += len(finding.service.layers)
+            yield finding
+
+
+def _batches(findings: Iterable[Finding]) -> Iterator[list[Finding]]:
+    batch, rows = [], 0
+    for finding in findings:
+        batch.append(finding)
+        rows += 1 + len(finding.layer_rows)
+        if rows >= _ROWS_PER_TRANSACTION:
+            yield batch
+            batch, rows = [], 0
+    if batch:
+        yield batch
 
 
 def _finding(line: bytes) -> Finding:

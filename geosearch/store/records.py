@@ -36,7 +36,7 @@ def _none_as_empty(value: Any) -> Any:
 # PostgreSQL cannot store NUL.
 Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", ""))]
 Shown = Annotated[Text, AfterValidator(redact)]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(_none_as_empty)]
+Texts = Annotated[tuple[Shown, ...], BeforeValidator(_none_as_empty)]
 Moment = Annotated[datetime, AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC))]
 Sides = Annotated[tuple[float, float, float, float], AfterValidator(_on_earth)]
 
@@ -63,7 +63,7 @@ class Description(BaseModel, coerce_numbers_to_str=True):
     title: Shown | None
     abstract: Shown | None = None
     keywords: Texts = ()
-    provider: Text | None = None
+    provider: Shown | None = None
     access_constraints: Shown | None = None
     fees: Shown | None = None
     crs: Texts = Field((), description="Those that every layer offers.")

@@ -1,8 +1,8 @@
 """Saves services with their layers."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from hashlib import blake2b
 from itertools import islice
 from typing import Any
@@ -11,15 +11,15 @@ from sqlalchemy import Connection, Row, Text, all_, any_, delete, literal, selec
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from geosearch.ogc.addresses import identity, service_address
-from geosearch.ogc.records import Box, Layer, Service, ServiceType
+from geosearch.ogc.records import Service
 from geosearch.store.bulk import upsert
-from geosearch.store.copies import likeness, mark_copies, server_of
+from geosearch.store.copies import mark_copies
+from geosearch.store.layer_rows import layer_rows, listed_layers, short_id
 from geosearch.store.tables import layers, services
-from geosearch.store.words import layer_words, service_words
 from geosearch.text.secrets import redact
 from geosearch.text.urls import site_of
 
-_LAYERS_AT_ONCE = 2000
+_LAYERS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -32,23 +32,28 @@ class Finding:
     health: str | None = None
     key_withheld: bool = False
 
-    @property
+    @cached_property
     def id(self) -> str:
         """The same in every database, so links to a service outlive an export and import."""
-        return _digest(identity(self.service.type, self.request_url))
+        return short_id(identity(self.service.type, self.request_url))
+
+    @cached_property
+    def layer_rows(self) -> list[dict[str, Any]]:
+        """Most of the work of saving, which an import does while the database takes the batch before."""
+        return list(layer_rows(self.id, self.service, self.request_url))
 
 
 def save_services(connection: Connection, findings: Sequence[Finding]) -> None:
-    by_id = {finding.id: replace(finding, service=_findable(finding.service)) for finding in findings}
+    by_id = {finding.id: finding for finding in findings}
     known = select(services).where(services.c.id == any_(_array(by_id))).order_by(services.c.id).with_for_update()
     stored = {row.id: row for row in connection.execute(known)}
     rows = [_service_row(id, finding, stored.get(id)) for id, finding in by_id.items()]
     upsert(connection, services, rows)
 
     changed = [row["id"] for row in rows if row["id"] not in stored or stored[row["id"]].digest != row["digest"]]
-    layer_rows = (row for id in changed for row in _layer_rows(id, by_id[id]))
+    changed_rows = (row for id in changed for row in by_id[id].layer_rows)
     listed: list[str] = []
-    while batch := list(islice(layer_rows, _LAYERS_AT_ONCE)):
+    while batch := list(islice(changed_rows, _LAYERS_AT_ONCE)):
         upsert(connection, layers, batch)
         listed += (row["id"] for row in batch)
     if revised := [id for id in changed if id in stored]:
@@ -56,13 +61,6 @@ def save_services(connection: Connection, findings: Sequence[Finding]) -> None:
         connection.execute(delete(layers).where(*unlisted))
     if changed:
         mark_copies(connection, changed, [stored[id].site for id in revised])
-
-
-def _findable(service: Service) -> Service:
-    """Search finds layers. An image service has none, so it stands as its own, under the id that ArcGIS gives it."""
-    if service.layers or service.type != ServiceType.ARCGIS:
-        return service
-    return replace(service, layers=(Layer("0", service.title, service.abstract, service.keywords, service.bbox),))
 
 
 def _service_row(id: str, finding: Finding, stored: Row[Any] | None) -> dict[str, Any]:
@@ -83,7 +81,7 @@ def _service_row(id: str, finding: Finding, stored: Row[Any] | None) -> dict[str
         "formats": service.formats,
         "advertised_url": _shown(service.advertised_url),
         "warnings": [redact(warning) for warning in service.warnings],
-        "layer_count": len(service.layers),
+        "layer_count": len(listed_layers(service)),
         "digest": _content_digest(service),
         "health": finding.health or (stored.health if stored else "unknown"),
         "found_on": (stored and stored.found_on) or _shown(finding.found_on),
@@ -104,47 +102,12 @@ def _best_address(finding: Finding, stored: Row[Any] | None) -> dict[str, Any]:
     return {"url": url, "request_url": finding.request_url, "needs_key": needs_key}
 
 
-def _layer_rows(service_id: str, finding: Finding) -> Iterator[dict[str, Any]]:
-    service = finding.service
-    server = server_of(service.type, finding.request_url)
-    inherited_words = service_words(service)
-    namesakes: Counter[str] = Counter()
-    for position, layer in enumerate(service.layers):
-        namesakes[layer.name] += 1
-        yield {
-            "id": _digest(f"{service_id} {namesakes[layer.name]} {layer.name}"),
-            "service_id": service_id,
-            "position": position,
-            "words": layer_words(layer, inherited_words),
-            "likeness": likeness(server, layer),
-            **_layer_columns(layer),
-        }
-
-
-def _layer_columns(layer: Layer) -> dict[str, Any]:
-    start, end = layer.time or (None, None)
-    return {
-        "name": layer.name,
-        "title": _shown(layer.title),
-        "abstract": _shown(layer.abstract),
-        "keywords": layer.keywords,
-        "crs": layer.crs,
-        "time_start": start,
-        "time_end": end,
-        **(layer.bbox._asdict() if layer.bbox else dict.fromkeys(Box._fields)),
-    }
-
-
 def _content_digest(service: Service) -> str:
     """Of all that goes into the layers' rows."""
-    digest = blake2b(repr((service.title, service.keywords)).encode(), digest_size=16)
+    digest = blake2b(repr((service.title, service.keywords, service.bbox)).encode(), digest_size=16)
     for layer in service.layers:
         digest.update(repr(layer).encode())
     return digest.hexdigest()
-
-
-def _digest(text: str) -> str:
-    return blake2b(text.encode(), digest_size=10).hexdigest()
 
 
 def _shown(text: str | None) -> str | None:

@@ -11,7 +11,7 @@ from geosearch.store.paging import Slice, one_slice
 from geosearch.store.records import LayerRecord, ServiceRecord, ServiceSummary
 from geosearch.store.tables import layers, services
 
-LAYER_COLUMNS = [column for column in layers.c if column.name not in ("footprint", "words", "likeness")]
+LAYER_COLUMNS = [column for column in layers.c if column.name not in ("footprint", "words")]
 
 
 def list_services(connection: Connection, type: ServiceType | None, limit: int, offset: int) -> Slice[ServiceSummary]:

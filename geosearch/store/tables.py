@@ -26,6 +26,10 @@ from sqlalchemy.dialects.postgresql import ARRAY, JSON, JSONB, TSVECTOR
 
 metadata = MetaData()
 
+LEAST_SIDE = 0.001
+# From about two thirds of the globe.
+IS_WORLD_WIDE, IS_LOCAL = "size > 10.7", "size <= 10.7"
+
 
 def _required(name: str, type: Any, default: Any = None) -> Column[Any]:
     return Column(name, type, nullable=False, server_default=default)
@@ -35,12 +39,15 @@ def _of_crawl() -> Column[int]:
     return Column("crawl_id", ForeignKey("crawls.id", ondelete="CASCADE"), primary_key=True)
 
 
+# Ranking sorts by ids, which is quickest byte by byte.
+_Id = Text(collation="C")
+_EAST = "east + CASE WHEN west > east THEN 360 ELSE 0 END"
 _Moment = DateTime(timezone=True)
 
 services = Table(
     "services",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", _Id, primary_key=True),
     _required("type", Text),
     _required("url", Text),
     _required("site", Text),
@@ -67,14 +74,32 @@ services = Table(
     Column("crawl_id", ForeignKey("crawls.id", ondelete="SET NULL")),
     _required("first_seen", _Moment, func.now()),
     Index("services_by_site", "site"),
+    Index("services_by_health", "health", "id"),
 )
 
+# What search reads comes first, since PostgreSQL steps through a row's columns in order.
 layers = Table(
     "layers",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("service_id", ForeignKey("services.id", ondelete="CASCADE"), nullable=False),
+    *(Column(side, Double) for side in ("west", "south", "east", "north")),
+    # A box across 180° stays in one piece, by running on past it.
+    Column("far_east", Double, Computed(_EAST, True)),
+    # The logarithm of the footprint's area, with a least side for points and lines.
+    Column("size", Double, Computed(f"ln(({_EAST} - west + {LEAST_SIDE}) * (north - south + {LEAST_SIDE}))", True)),
+    # What puts a layer first among equals, whatever the query.
+    _required("merit", Double),
+    # The same for layers of one server that are described alike, of which search shows the one that is no copy.
+    _required("likeness", BigInteger),
     _required("position", Integer),
+    _required("is_copy", Boolean, "false"),
+    Column("id", _Id, primary_key=True),
+    Column("service_id", ForeignKey("services.id", ondelete="CASCADE"), nullable=False),
+    _required("words", TSVECTOR),
+    Column(
+        "footprint",
+        Geometry("POLYGON", srid=4326, spatial_index=False),
+        Computed(f"ST_MakeEnvelope(west, south, {_EAST}, north, 4326)", True),
+    ),
     _required("name", Text),
     Column("title", Text),
     Column("abstract", Text),
@@ -82,21 +107,14 @@ layers = Table(
     _required("crs", ARRAY(Text)),
     Column("time_start", _Moment),
     Column("time_end", _Moment),
-    *(Column(side, Double) for side in ("west", "south", "east", "north")),
-    # A box across 180° stays in one piece, by running on past it.
-    Column(
-        "footprint",
-        Geometry("POLYGON", srid=4326, spatial_index=False),
-        Computed("ST_MakeEnvelope(west, south, east + CASE WHEN west > east THEN 360 ELSE 0 END, north, 4326)", True),
-    ),
-    _required("words", TSVECTOR),
-    # The same for layers of one server that are described alike, of which search shows the one that is no copy.
-    _required("likeness", BigInteger),
-    _required("is_copy", Boolean, "false"),
-    Index("layers_by_likeness", "likeness"),
     Index("layers_by_service", "service_id", "position"),
-    Index("layers_by_footprint", "footprint", postgresql_using="gist"),
+    Index("layers_by_likeness", "likeness"),
+    Index("layers_by_merit", "merit"),
     Index("layers_by_words", "words", postgresql_using="gin"),
+    # World-wide layers meet every box, and are kept apart so that they slow no search for the others.
+    Index("local_layers", "footprint", "size", postgresql_using="gist", postgresql_where=text(IS_LOCAL)),
+    Index("world_layers_by_merit", "merit", postgresql_where=text(IS_WORLD_WIDE)),
+    Index("world_layers_by_words", "words", postgresql_using="gin", postgresql_where=text(IS_WORLD_WIDE)),
 )
 
 pages = Table(
@@ -139,6 +157,7 @@ crawls = Table(
     _required("next_lesson", Integer, "50"),
     # Neither spent nor reserved by a visit.
     _required("budget_left", Integer),
+    _required("last_grant", Integer, "0"),
     _required("started_at", _Moment, func.now()),
     Column("ended_at", _Moment),
 )

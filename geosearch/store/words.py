@@ -6,25 +6,34 @@ They are made here because PostgreSQL's own parser keeps a Chinese sentence or `
 from geosearch.ogc.records import Layer, Service
 from geosearch.text.tokens import index_tokens
 
-# Of each field. It keeps a vector well within PostgreSQL's 1 MB.
+# GIN knows no weights, so these two marks let it find a title's words, and a service's layers, by itself.
+IN_TITLE = "^"
+OF_SERVICE = "@"
+
+# Of each field. They keep a vector well within PostgreSQL's 1 MB and 16,383 positions.
 _MAX_CHARACTERS = 10_000
+_MAX_POSITION = 16_383
+_MAX_KEYWORDS = 200
 
 
-def service_words(service: Service) -> set[str]:
-    return _words(service.title, *service.keywords)
-
-
-def layer_words(layer: Layer, of_service: set[str]) -> str:
-    """Weigh each word by the best field that has it: title or name, keywords, abstract, then the service's own."""
-    fields = {
-        "D": of_service,
-        "C": _words(layer.abstract),
-        "B": _words(*layer.keywords),
-        "A": _words(layer.title, layer.name),
-    }
-    weights = {word: weight for weight, words in fields.items() for word in words}
-    return " ".join(f"'{word}':1{weight}" for word, weight in weights.items())
-
-
-def _words(*texts: str | None) -> set[str]:
-    return index_tokens(" ".join(filter(None, texts))[:_MAX_CHARACTERS])
+def layer_words(service_id: str, service: Service, layer: Layer) -> str:
+    """Title and name weigh A, keywords B, the abstract C, and the service's own title and keywords D."""
+    fields = [
+        ("A", (layer.title, layer.name)),
+        ("B", layer.keywords[:_MAX_KEYWORDS]),
+        ("C", (layer.abstract,)),
+        ("D", (service.title, *service.keywords[:20])),
+    ]
+    lexemes = [f"{OF_SERVICE}{service_id}"]
+    start = 1
+    for weight, texts in fields:
+        for text in filter(None, texts):
+            placed = index_tokens(text[:_MAX_CHARACTERS])
+            if not placed or start + placed[-1][1] > _MAX_POSITION:
+                continue
+            lexemes += [f"{word}:{start + offset}{weight}" for word, offset in placed]
+            if weight == "A":
+                lexemes += [IN_TITLE + word for word, _ in placed]
+            # The gap keeps a phrase from running on into the next field.
+            start += placed[-1][1] + 2
+    return " ".join(lexemes)

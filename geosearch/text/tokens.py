@@ -1,6 +1,8 @@
 """Turns text into the words that are indexed and searched for, in any script."""
 
 import unicodedata
+from functools import cache, lru_cache
+from importlib.resources import files
 
 import regex
 
@@ -9,15 +11,17 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myan
 _TOKEN = regex.compile(rf"(?V1)({_UNSPACED}+)|([[\p{{L}}\p{{M}}]--{_UNSPACED}]{{1,64}}|\d{{1,64}})")
 _CAMEL_HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
 _ACCENTS = regex.compile(r"[\u0300-\u036f\u00ad\u200b-\u200d]+")
-_STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
+_STROKED = {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
+_IRREGULAR = {"leaves": "leaf", "calves": "calf", "wolves": "wolf", "shelves": "shelf", "indices": "index"}
+_IRREGULAR |= {"analyses": "analysis", "oases": "oasis", "geese": "goose", "oxen": "ox", "children": "child"}
 
 
 def fold(text: str) -> str:
-    """Remove the differences of case, width and accent."""
+    """Remove the differences of case, width and accent, and of traditional from simplified Chinese."""
     if text.isascii():
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_STROKED)
+    return unicodedata.normalize("NFC", bare).translate(_plainer())
 
 
 def tokens(text: str) -> list[str]:
@@ -28,7 +32,43 @@ def tokens(text: str) -> list[str]:
     return found
 
 
-def index_tokens(text: str) -> set[str]:
-    """Return every token that should find a text: also the parts of landUse, and single Chinese characters."""
-    characters = (character for run, _ in _TOKEN.findall(fold(text)) for character in run)
-    return {*tokens(text), *tokens(_CAMEL_HUMP.sub(" ", text)), *characters}
+def search_tokens(text: str) -> list[str]:
+    return list(map(_singular, tokens(text)))
+
+
+def index_tokens(text: str) -> list[tuple[str, int]]:
+    """Return every token that should find a text, each with its place in it, in order of place."""
+    placed = []
+    start = 0
+    for word in text.split():
+        parts = _parts(word)
+        placed += [(token, start + offset) for token, offset in parts]
+        start += parts[-1][1] + 1 if parts else 0
+    return placed
+
+
+@lru_cache(maxsize=100_000)
+def _parts(word: str) -> tuple[tuple[str, int], ...]:
+    """Besides what a query gives: landUse both whole and in parts, and each single Chinese character."""
+    parts = search_tokens(_CAMEL_HUMP.sub(" ", word))
+    characters = [] if word.isascii() else [each for run, _ in _TOKEN.findall(fold(word)) for each in run]
+    others = {*search_tokens(word), *characters}.difference(parts)
+    return (*((token, 0) for token in sorted(others)), *((token, offset) for offset, token in enumerate(parts)))
+
+
+def _singular(word: str) -> str:
+    """Return one stem for an English noun and its plural. It need not be a word: house and houses give "hous"."""
+    word = _IRREGULAR.get(word, word)
+    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
+        word = word[:-1]
+    if len(word) > 3 and word.endswith("ie"):
+        return word[:-2] + "y"
+    return word[:-1] if len(word) > 3 and word.endswith(("se", "xe", "ze", "che", "she", "oe")) else word
+
+
+@cache
+def _plainer() -> dict[int, str]:
+    """OpenCC's table is used a character at a time, so that a word folds alike in any context."""
+    table = (files("opencc") / "dictionary/TSCharacters.txt").read_text("utf-8")
+    simplified = {traditional: simple for traditional, simple, *_ in map(str.split, table.splitlines())}
+    return str.maketrans(simplified | _STROKED)

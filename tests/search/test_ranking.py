@@ -1,6 +1,8 @@
+from datetime import UTC, datetime
+
 import pytest
 
-from geosearch.ogc.records import Layer
+from geosearch.ogc.records import Layer, TimeExtent
 from tests.support.databases import rows
 
 URL = "http://a.example/wms"
@@ -71,3 +73,74 @@ def test_next_links_lead_through_every_match_once(api, store):
         seen += [feature["id"] for feature in page["features"]]
         url = next((link["href"] for link in page["links"] if link["rel"] == "next"), None)
     assert len(seen) == len(set(seen)) == 7
+
+
+def test_a_working_service_ranks_above_a_broken_one_and_dead_ones_are_left_out(store, titles):
+    for health in ("broken", "dead", "slow"):
+        store(f"{URL}?map={health}", (f"Soil {health}", WORLD), health=health)
+    assert titles(q="soil") == ["Soil slow", "Soil broken"]
+    assert titles(q="soil", health="dead") == ["Soil dead"]
+    assert len(titles(q="soil", health="all")) == 3
+
+
+def test_no_service_fills_a_page(api, store):
+    large = store(URL, *[("Soil", WORLD)] * 10)
+    store(f"{URL}?map=small", ("Soil types of the world", WORLD))
+    page = api.get("/search?q=soil").json()
+    assert page["numberMatched"] == 11
+    assert [feature["properties"]["more_in_service"] for feature in page["features"]] == [7, 7, 7, 0]
+    assert api.get(f"/search?q=soil&service={large}").json()["numberReturned"] == 10
+
+
+@pytest.mark.parametrize(
+    ("q", "expected"),
+    [
+        ('"land use"', ["Land uses", "ws:landUse_2020"]),
+        ("land use -2020 -urban", ["Land uses"]),
+        ('use -"land use', ["Use of urban land"]),
+        ("土壤濕度", ["河南省土壤湿度监测"]),
+        ("“湿度监测” -河北", ["河南省土壤湿度监测"]),
+    ],
+)
+def test_phrases_and_exclusions(store, titles, q, expected):
+    for number, title in enumerate(["Land uses", "ws:landUse_2020", "Use of urban land", "河南省土壤湿度监测"]):
+        store(f"{URL}?map={number}", (title, None))
+    assert sorted(titles(q=q)) == expected
+
+
+@pytest.mark.parametrize(
+    ("relation", "box", "expected"),
+    [
+        ("within", "5,45,10,48", ["Inside"]),
+        ("intersects", "5,45,10,48", ["Inside", "Straddling", "World"]),
+        ("contains", "9.5,46,11,47", ["Straddling", "World"]),
+        ("within", "170,-30,-170,0", ["Fiji", "Tonga"]),
+        ("contains", "179,-18,-179,-17", ["Fiji", "World"]),
+        ("contains", "-179.5,-18,-179,-17", ["Fiji", "World"]),
+        ("within", "-180,-30,180,0", ["Fiji", "Tonga"]),
+        ("intersects", "365,45,370,48", ["Inside", "Straddling", "World"]),
+    ],
+)
+def test_relations(store, titles, relation, box, expected):
+    boxes = {"Inside": (6, 46, 7, 47), "Straddling": (9, 44, 12, 49), "World": WORLD}
+    for title, sides in (boxes | {"Fiji": (177, -19, -178, -16), "Tonga": (-176, -22, -173, -15)}).items():
+        store(f"{URL}?map={title}", (title, sides))
+    assert sorted(titles(bbox=box, relation=relation)) == expected
+
+
+def test_filters_and_facets(api, store, titles):
+    year = TimeExtent(datetime(2020, 1, 1, tzinfo=UTC), datetime(2020, 12, 31, tzinfo=UTC))
+    store(URL, Layer("a", "A", time=year), Layer("b", "B", crs=("EPSG:2056",)), health="fast")
+    store("http://www.b.example/wfs", Layer("c", "C", time=year._replace(end=None)), type="WFS", crs=("EPSG:2056",))
+    assert titles(type="wfs") == titles(host="b.example") == titles(time="2022-05/..") == ["C"]
+    assert sorted(titles(crs="urn:ogc:def:crs:EPSG::2056")) == ["B", "C"]
+    assert sorted(titles(time="2020")) == ["A", "C"]
+    facets = api.get("/search?facets=true").json()["facets"]
+    assert facets == {"type": {"WMS": 2, "WFS": 1}, "health": {"fast": 2, "unknown": 1}}
+
+
+def test_the_snippet_shows_the_words_where_they_stand(api, store):
+    store(URL, Layer("a", "Rivers", abstract="Lorem ipsum. " * 50 + "Alle Gewässer des Landes. " + "Dolor. " * 50))
+    snippet = api.get("/search?q=gewasser").json()["features"][0]["properties"]["snippet"]
+    assert "Alle Gewässer des Landes" in snippet
+    assert len(snippet) < 210

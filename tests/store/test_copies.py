@@ -49,3 +49,10 @@ def test_a_copy_takes_over_when_the_original_goes(store):
     assert shown() == [f"{HOST}/wms"]
     store(f"{HOST}/wms", Layer("roads"))
     assert shown() == [f"{HOST}/farm/wms"]
+
+
+@pytest.mark.parametrize("path", ["/wms/ortho{}", "/geoserver/census{}/wms"])
+def test_a_service_for_each_year_is_no_copy(store, path):
+    for year in (2010, 2020):
+        store(HOST + path.format(year), wheat(), title="Web Map Service")
+    assert len(shown()) == 2

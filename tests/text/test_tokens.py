@@ -1,6 +1,6 @@
 import pytest
 
-from geosearch.text.tokens import index_tokens, tokens
+from geosearch.text.tokens import index_tokens, search_tokens, tokens
 
 
 @pytest.mark.parametrize(
@@ -14,15 +14,20 @@ from geosearch.text.tokens import index_tokens, tokens
         ("landuse", "ws:landUse_2020"),
         ("states", "topp.states"),
         ("土壤湿度", "河南省土壤湿度监测"),
+        ("土壤濕度", "土壤湿度"),
+        ("农业", "農業用地"),
+        ("city house box grass potato leaf gas use", "Cities, houses, boxes, grasses, potatoes, leaves, gases, uses"),
+        ("rivers", "River"),
         ("稻", "水稻田"),
         ("मिट्टी", "मिट्टी का नक्शा"),
     ],
 )
 def test_a_query_finds(query, text):
     assert tokens(query)
-    assert set(tokens(query)) <= index_tokens(text)
+    assert set(search_tokens(query)) <= set(dict(index_tokens(text)))
 
 
 def test_parts_of_words_are_not_words():
-    assert "rice" not in index_tokens("price")
+    assert "rice" not in dict(index_tokens("price"))
+    assert search_tokens("plan pin") != search_tokens("plane pine")
     assert tokens("मिट्टी") == ["मिट्टी"]

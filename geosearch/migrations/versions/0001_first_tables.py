@@ -12,6 +12,7 @@ down_revision = None
 
 def upgrade() -> None:
     op.execute("CREATE EXTENSION IF NOT EXISTS postgis")
+    op.execute("CREATE EXTENSION IF NOT EXISTS btree_gist")
     op.execute(SchemaManager.get_schema())
     op.create_table(
         "crawls",
@@ -26,6 +27,7 @@ def upgrade() -> None:
         sa.Column("barren_requests", sa.Integer(), server_default="0", nullable=False),
         sa.Column("next_lesson", sa.Integer(), server_default="50", nullable=False),
         sa.Column("budget_left", sa.Integer(), nullable=False),
+        sa.Column("last_grant", sa.Integer(), server_default="0", nullable=False),
         sa.Column("started_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
         sa.Column("ended_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("id"),
@@ -125,7 +127,7 @@ def upgrade() -> None:
     op.create_index("robots_by_site", "robots", ["crawl_id", "site"])
     op.create_table(
         "services",
-        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("id", sa.Text(collation="C"), nullable=False),
         sa.Column("type", sa.Text(), nullable=False),
         sa.Column("url", sa.Text(), nullable=False),
         sa.Column("site", sa.Text(), nullable=False),
@@ -151,23 +153,36 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["crawl_id"], ["crawls.id"], ondelete="SET NULL"),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("services_by_health", "services", ["health", "id"])
     op.create_index("services_by_site", "services", ["site"])
     op.create_table(
         "layers",
-        sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("service_id", sa.Text(), nullable=False),
-        sa.Column("position", sa.Integer(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("title", sa.Text(), nullable=True),
-        sa.Column("abstract", sa.Text(), nullable=True),
-        sa.Column("keywords", postgresql.ARRAY(sa.Text()), nullable=False),
-        sa.Column("crs", postgresql.ARRAY(sa.Text()), nullable=False),
-        sa.Column("time_start", sa.DateTime(timezone=True), nullable=True),
-        sa.Column("time_end", sa.DateTime(timezone=True), nullable=True),
         sa.Column("west", sa.Double(), nullable=True),
         sa.Column("south", sa.Double(), nullable=True),
         sa.Column("east", sa.Double(), nullable=True),
         sa.Column("north", sa.Double(), nullable=True),
+        sa.Column(
+            "far_east",
+            sa.Double(),
+            sa.Computed("east + CASE WHEN west > east THEN 360 ELSE 0 END", persisted=True),
+            nullable=True,
+        ),
+        sa.Column(
+            "size",
+            sa.Double(),
+            sa.Computed(
+                "ln((east + CASE WHEN west > east THEN 360 ELSE 0 END - west + 0.001) * (north - south + 0.001))",
+                persisted=True,
+            ),
+            nullable=True,
+        ),
+        sa.Column("merit", sa.Double(), nullable=False),
+        sa.Column("likeness", sa.BigInteger(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("is_copy", sa.Boolean(), server_default="false", nullable=False),
+        sa.Column("id", sa.Text(collation="C"), nullable=False),
+        sa.Column("service_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("words", postgresql.TSVECTOR(), nullable=False),
         sa.Column(
             "footprint",
             Geometry("POLYGON", srid=4326, spatial_index=False),
@@ -177,13 +192,30 @@ def upgrade() -> None:
             ),
             nullable=True,
         ),
-        sa.Column("words", postgresql.TSVECTOR(), nullable=False),
-        sa.Column("likeness", sa.BigInteger(), nullable=False),
-        sa.Column("is_copy", sa.Boolean(), server_default="false", nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=True),
+        sa.Column("abstract", sa.Text(), nullable=True),
+        sa.Column("keywords", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column("crs", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column("time_start", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("time_end", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(["service_id"], ["services.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("layers_by_footprint", "layers", ["footprint"], postgresql_using="gist")
     op.create_index("layers_by_likeness", "layers", ["likeness"])
+    op.create_index("layers_by_merit", "layers", ["merit"])
     op.create_index("layers_by_service", "layers", ["service_id", "position"])
     op.create_index("layers_by_words", "layers", ["words"], postgresql_using="gin")
+    op.create_index(
+        "local_layers",
+        "layers",
+        ["footprint", "size"],
+        postgresql_using="gist",
+        postgresql_where=sa.text("size <= 10.7"),
+    )
+    op.create_index("world_layers_by_merit", "layers", ["merit"], postgresql_where=sa.text("size > 10.7"))
+    op.create_index(
+        "world_layers_by_words", "layers", ["words"], postgresql_using="gin", postgresql_where=sa.text("size > 10.7")
+    )
+    # The planner has to know how common each word is, to choose between the indexes.
+    op.execute("ALTER TABLE layers ALTER words SET STATISTICS 400")

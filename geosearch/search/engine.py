@@ -1,0 +1,82 @@
+"""Answers a query: ranks, counts, and describes the layers of one page."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row, text
+
+from geosearch.ogc.records import Box
+from geosearch.search import counting
+from geosearch.search.features import Feature, Polygon, Properties
+from geosearch.search.matching import Matching
+from geosearch.search.query import Query
+from geosearch.search.ranking import rank
+from geosearch.search.snippets import snippet
+from geosearch.text.secrets import redact
+
+_COMMONEST_CRS = ["CRS:84", "EPSG:4326", "EPSG:3857"]
+_LISTED_CRS = 10
+
+# The right index depends on the very words and box, and a helper process takes longer to start than a search.
+_PREPARE = text("""
+    SELECT set_config('statement_timeout', :milliseconds, true),
+        set_config('plan_cache_mode', 'force_custom_plan', true),
+        set_config('max_parallel_workers_per_gather', '0', true)
+""")
+
+_LAYERS = text(f"""
+    SELECT layers.id, name, coalesce(nullif(layers.title, ''), name) AS title, layers.abstract, layers.keywords,
+        west, south, east, north, time_start, time_end,
+        ARRAY(SELECT unnest FROM unnest(CAST(:commonest AS text[])) WHERE unnest = ANY(layers.crs || services.crs))
+            || layers.crs[1 : {_LISTED_CRS}] || services.crs[1 : {_LISTED_CRS}] AS crs,
+        service_id, type AS service_type, url AS service_url, services.title AS service_title,
+        version AS service_version, provider, needs_key, health, formats, advertised_url, request_url
+    FROM layers JOIN services ON services.id = service_id WHERE layers.id = ANY(:ids)
+""")
+
+
+class Results(NamedTuple):
+    features: list[Feature]
+    # Every matching layer, also those beyond the few that are listed of each service.
+    matched: int
+    estimated: bool
+    has_more: bool
+    facets: dict[str, dict[str, int]] | None
+
+
+def search(connection: Connection, query: Query, seconds: float, facets: bool = False) -> Results:
+    connection.execute(_PREPARE, {"milliseconds": f"{max(1, seconds * 1000):.0f}"})
+    matching = Matching(connection, query)
+    estimate = counting.estimate(matching)
+    hits = rank(matching, estimate.by_part)[query.offset :]
+    scores = {hit.id: hit.score for hit in hits[: query.limit]}
+    features = get_layers(connection, list(scores))
+    capped = {feature.properties.service_id for feature in features} if query.per_service else set()
+    count = counting.count(matching, estimate, list(capped))
+    for feature in features:
+        layer = feature.properties
+        layer.score = float(f"{scores[feature.id]:.4g}")
+        layer.snippet = snippet(layer, query.wording.words)
+        layer.more_in_service = max(0, count.by_service.get(layer.service_id, 0) - (query.per_service or 0))
+    by_kind = counting.facets(matching) if facets else None
+    return Results(features, count.matched, count.estimated, len(hits) > query.limit > 0, by_kind)
+
+
+def get_layers(connection: Connection, ids: Sequence[str]) -> list[Feature]:
+    """Return those that exist, in the order given."""
+    asked = {"ids": [id for id in ids if id.isascii() and id.isalnum()], "commonest": _COMMONEST_CRS}
+    found = {row.id: _feature(row) for row in connection.execute(_LAYERS, asked)}
+    return [found[id] for id in ids if id in found]
+
+
+def _feature(row: Row[Any]) -> Feature:
+    box = None if row.west is None else Box(row.west, row.south, row.east, row.north)
+    return Feature(
+        id=row.id,
+        bbox=box,
+        geometry=box and Polygon.of(box),
+        properties=Properties(**row._asdict() | {"crs": list(dict.fromkeys(row.crs))[:_LISTED_CRS]}),
+        formats=row.formats,
+        advertised_url=row.advertised_url,
+        capabilities_url=redact(row.request_url),
+    )

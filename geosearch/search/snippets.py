@@ -1,0 +1,38 @@
+"""The piece of a layer's description that shows why it matched."""
+
+import re
+from collections.abc import Sequence
+
+from geosearch.search.features import Properties
+from geosearch.text.tokens import fold
+
+_LENGTH = 200
+_LEAD_IN = 60
+_SEARCHED = 10_000
+
+
+def snippet(layer: Properties, words: Sequence[str]) -> str:
+    """Of the field with the most of the words. Where the title does no better than another, the other tells more."""
+    fields = [layer.abstract, ", ".join(layer.keywords), layer.title, layer.name, layer.service_title]
+    texts = [" ".join(field[:_SEARCHED].split()) for field in fields if field]
+    if not words:
+        return _around(texts[0], 0)
+    # A stem's last letter may be one that the plural changes.
+    stems = [word[:-1] if word.endswith("y") and len(word) > 3 else word for word in words]
+    patterns = [re.compile(re.escape(stem)) for stem in stems]
+    text, places = max(((text, _places(text, patterns)) for text in texts), key=lambda found: len(found[1]))
+    return _around(text, min(places, default=0))
+
+
+def _places(text: str, patterns: Sequence[re.Pattern[str]]) -> list[int]:
+    folded = fold(text)
+    # Folding changes the length but little, and a snippet has room to spare.
+    return [match.start() * len(text) // len(folded) for pattern in patterns if (match := pattern.search(folded))]
+
+
+def _around(text: str, place: int) -> str:
+    start = 0
+    if place > _LENGTH - _LEAD_IN:
+        start = text.find(" ", place - _LEAD_IN, place) + 1 or place - _LEAD_IN
+    end = start + _LENGTH
+    return f"{'…' * bool(start)}{text[start:end]}{'…' * (end < len(text))}"

@@ -1,0 +1,66 @@
+"""The shortcuts that a large index takes, held to the plain way on a small one."""
+
+import random
+
+import pytest
+
+from geosearch.ogc.records import Box, Layer
+from geosearch.search import counting, ranking
+from geosearch.search.engine import search
+from geosearch.search.query import Query
+from geosearch.settings import Settings
+
+WORDS = ["soil", "wheat", "river", "road", "forest", "土壤"]
+
+
+def any_box(choose):
+    if choose.random() < 0.2:
+        return Box(-180, choose.choice([-90, -60]), 180, 90)
+    side, west, south = choose.choice([0, 0.1, 2, 30]), choose.uniform(165, 185), choose.uniform(0, 10)
+    return Box((west + 180) % 360 - 180, south, (west + side + 180) % 360 - 180, south + side)
+
+
+@pytest.fixture
+def choose(store):
+    choose = random.Random(1)
+
+    def some(most):
+        return choose.sample(WORDS, choose.randint(0, most))
+
+    for number in range(60):
+        layers = [
+            Layer(f"n{n}", " ".join(some(2)), " ".join(some(3)), tuple(some(1)), any_box(choose))
+            for n in range(choose.choice([1, 5, 100]))
+        ]
+        store(f"http://{number}.example/wms", *layers, health=choose.choice(["fast", "fast", "broken", "dead"]))
+    return choose
+
+
+def test_widening_gives_what_ranking_everything_gives(database, choose, monkeypatch):
+    monkeypatch.setattr(ranking, "FEW", 0)
+    full_pages = 0
+    for _ in range(120):
+        query = Query.parse(
+            Settings(),
+            " ".join(choose.sample(WORDS, choose.randint(0, 2))),
+            bbox=choose.choice(["", ",".join(map(str, any_box(choose)))]),
+            relation=choose.choice(["intersects", "intersects", "within", "contains"]),
+            every_layer=choose.random() < 0.3,
+            limit=5,
+            offset=choose.choice([0, 0, 20]),
+        )
+        found = [feature.id for feature in database.call(search, query, 5).features]
+        assert found == [hit.id for hit in database.call(ranking.rank_everything, query)], query
+        full_pages += len(found) == 5
+    assert full_pages > 60
+
+
+def test_a_count_from_a_sample_is_marked_and_near(database, choose, monkeypatch):
+    query = Query.parse(Settings(), "soil")
+    exact = database.call(search, query, 5)
+    for name, value in {"_SAMPLED_PAGES": 50, "_CLEARLY_MANY": 100, "_WELL_SPREAD": 5}.items():
+        monkeypatch.setattr(counting, name, value)
+    sampled = database.call(search, query, 5)
+    assert (exact.estimated, sampled.estimated) == (False, True)
+    assert sampled.matched == pytest.approx(exact.matched, rel=0.5)
+    assert sampled.features == exact.features
