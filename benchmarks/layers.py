@@ -92,7 +92,7 @@ language_of = cache(Language)
 
 
 class Quota:
-    """Picks whatever is furthest behind its share of the layers, since by chance a few huge services would decide."""
+    """Gives large services to whatever is behind its share of the layers, since by chance a few would decide."""
 
     def __init__(self, shares):
         self.shares, self.given = shares, dict.fromkeys(shares, 0)
@@ -100,7 +100,8 @@ class Quota:
     def pick(self, random, layers):
         total = (sum(self.given.values()) + layers) / sum(self.shares.values())
         owed = [max(0, share * total - self.given[name]) for name, share in self.shares.items()]
-        name = random.choices(list(self.shares), [debt**2 for debt in owed])[0]
+        weights = [debt**2 for debt in owed] if layers > 200 else self.shares.values()
+        name = random.choices(list(self.shares), weights)[0]
         self.given[name] += layers
         return name
 
