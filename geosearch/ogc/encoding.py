@@ -17,6 +17,8 @@ _DECLARATION = re.compile(rb"<\?xml[^<>]{0,100}?encoding\s*=\s*[\"']([\w.:-]{1,4
 _STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 # Templates declare these whatever the data is in, so they prove nothing.
 _DEFAULTS = {"utf-8", "windows-1252", "utf-16le", "utf-16be", "replacement", "x-user-defined"}
+_EAST_ASIAN = {"gbk", "gb18030", "big5", "euc-jp", "euc-kr", "shift_jis"}
+_EAST_ASIAN_IN_UTF_8 = re.compile(rb"[\xe3-\xed][\x80-\xbf]{2}")
 
 
 def without_utf_16(data: bytes) -> bytes:
@@ -32,14 +34,16 @@ def without_utf_16(data: bytes) -> bytes:
 def detect_encoding(data: bytes, start: int, end: int, warnings: Warnings) -> str:
     """The encoding of the document between `start` and `end`."""
     sample = _first_stretch_that_is_not_utf_8(data, start, end)
-    if sample is None:
-        return UTF_8
     declaration = _DECLARATION.search(data, 0, start)
     label = declaration[1].decode() if declaration else UTF_8
     declared = webencodings.lookup(label)
+    # A few Chinese characters can be valid UTF-8 by chance, but they then read as no Chinese.
+    by_chance = declared and declared.name in _EAST_ASIAN and not _EAST_ASIAN_IN_UTF_8.search(data, start, end)
+    if sample is None and not by_chance:
+        return UTF_8
     if declared and declared.name not in _DEFAULTS:
         return "gb18030" if declared.name == "gbk" else declared.codec_info.name
-    if _looks_like_gbk(sample):
+    if sample and _looks_like_gbk(sample):
         warnings.add(f"the text is not in {label}, and was read as GBK")
         return "gb18030"
     if not declared or declared.name != "windows-1252":

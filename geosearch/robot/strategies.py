@@ -102,10 +102,11 @@ class Focused(Strategy):
                 link.score = math.sqrt(link.weight) * max(relevance, self._least_relevance(link))
 
     def _least_relevance(self, link: Entry) -> float:
-        """A link that only says "more" is worth following from a relevant page, and one to a new site from most."""
+        """What a link is worth whatever it says: for standing on a seed or a relevant page, or for a new site."""
         if link.role == Role.GUESS:
             return 0
-        return 0.05 * link.context**2 if link.site_depth else 0.05 * math.sqrt(link.weight)
+        by_place = 0.1 if link.depth == 1 else (0.05 * math.sqrt(link.weight), 0.005, 0)[min(link.site_depth, 2)]
+        return max(by_place, 0.05 * link.context**2)
 
     def priority(self, entry: Entry, effort: Effort) -> float:
         match entry.role:
