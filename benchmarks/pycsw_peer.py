@@ -1,6 +1,6 @@
 """pycsw on PostGIS, to compare with. It needs older libraries, so this file starts itself in an environment of its own.
 
-It is given the least to do: no profiles, no ranking, and brief records over CSW 2.0.2.
+It is given the least to do: no profiles, no ranking, and brief records through OpenSearch, its quickest interface.
 """
 
 import csv
@@ -15,6 +15,7 @@ from contextlib import closing, contextmanager, redirect_stdout
 from itertools import islice
 from pathlib import Path
 from threading import Thread
+from urllib.parse import urlencode
 from wsgiref.simple_server import WSGIRequestHandler, make_server
 from xml.sax.saxutils import escape
 
@@ -26,19 +27,10 @@ COLUMNS = (
     "title, abstract, keywords, links, wkt_geometry, anytext, xml"
 )
 
-GET_RECORDS = f"""<csw:GetRecords xmlns:csw="{CSW}" xmlns:ogc="http://www.opengis.net/ogc"
-    xmlns:gml="http://www.opengis.net/gml" service="CSW" version="2.0.2" resultType="results" maxRecords="20">
-  <csw:Query typeNames="csw:Record">
-    <csw:ElementSetName>brief</csw:ElementSetName>
-    <csw:Constraint version="1.1.0"><ogc:Filter>{{}}</ogc:Filter></csw:Constraint>
-  </csw:Query>
-</csw:GetRecords>"""
-WORDS = """<ogc:PropertyIsLike wildCard="%" singleChar="_" escapeChar="!">
-  <ogc:PropertyName>csw:AnyText</ogc:PropertyName><ogc:Literal>{}</ogc:Literal>
-</ogc:PropertyIsLike>"""
-BOX = """<ogc:BBOX><ogc:PropertyName>ows:BoundingBox</ogc:PropertyName>
-  <gml:Envelope><gml:lowerCorner>{1} {0}</gml:lowerCorner><gml:upperCorner>{3} {2}</gml:upperCorner></gml:Envelope>
-</ogc:BBOX>"""
+GET_RECORDS = (
+    "/csw?mode=opensearch&service=CSW&version=2.0.2&request=GetRecords"
+    "&typenames=csw:Record&elementsetname=brief&resulttype=results&maxrecords=20"
+)
 
 
 @contextmanager
@@ -60,21 +52,16 @@ def install():
 
 def search(connection, asked):
     """Ask what /search would be asked, and return how many records match."""
-    conditions = [WORDS.format(escape(asked["q"]))] if "q" in asked else []
     if "bbox" in asked:
-        boxes = [BOX.format(*half) for half in halves(*map(float, asked["bbox"].split(",")))]
-        conditions.append(joined("Or", boxes))
-    body = GET_RECORDS.format(joined("And", conditions)).encode()
-    connection.request("POST", "/csw", body, {"Content-Type": "application/xml"})
+        # Of a box across 180°, it is asked for only one half.
+        half = halves(*map(float, asked["bbox"].split(",")))[0]
+        asked = asked | {"bbox": ",".join(map(str, half))}
+    connection.request("GET", f"{GET_RECORDS}&{urlencode(asked)}")
     reply = connection.getresponse().read().decode()
-    matched = re.search(r'numberOfRecordsMatched="(\d+)"', reply)
-    if not matched or reply.count("</csw:BriefRecord>") != min(20, int(matched[1])):
+    matched = re.search(r"totalResults>(\d+)<", reply)
+    if not matched or reply.count("</atom:entry>") != min(20, int(matched[1])):
         sys.exit(f"pycsw failed on {asked}: {reply[-500:]}")
     return int(matched[1])
-
-
-def joined(operator, conditions):
-    return f"<ogc:{operator}>{''.join(conditions)}</ogc:{operator}>" if conditions[1:] else conditions[0]
 
 
 def halves(west, south, east, north):
@@ -153,9 +140,9 @@ def serve(cluster_url, file, home):
         configuration.write(written)
     os.environ["PYCSW_CONFIG"] = written.name
     Thread(target=server.serve_forever, daemon=True).start()
-    print(json.dumps([server.server_port, count]), flush=True)
     # pycsw prints as it answers, and would stall once the pipe was full.
     with Path(os.devnull).open("w") as nowhere, redirect_stdout(nowhere):
+        print(json.dumps([server.server_port, count]), file=sys.__stdout__, flush=True)
         sys.stdin.read()
 
 
