@@ -1,13 +1,14 @@
 """Every setting, with its default. Each is read from the variable GEOSEARCH_<NAME>."""
 
 import os
+import re
 import sys
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, IPvAnyNetwork, SecretStr, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, IPvAnyNetwork, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from geosearch.errors import GeosearchError
@@ -22,6 +23,12 @@ def _default_home() -> Path:
 
 def _words(value: Any) -> Any:
     return value.lower().replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _base_address(url: str) -> str:
+    if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w.~%/-]*)?", url, re.ASCII):
+        raise ValueError("an address with no query, such as https://example.org/geosearch")
+    return url.rstrip("/")
 
 
 StrategyName = Literal["bfs", "dfs", "hybrid", "focused"]
@@ -40,6 +47,7 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=_default_home)
     database_url: SecretStr | None = None
     token: SecretStr | None = None
+    public_url: Annotated[str, AfterValidator(_base_address)] | None = None
 
     contact: str | None = Field(None, pattern=r"^[ -~]+$")
     delay: Delay = 1
@@ -47,7 +55,7 @@ class Settings(BaseSettings):
     unverified_hosts: Annotated[frozenset[str], NoDecode, BeforeValidator(_words)] = frozenset()
     concurrency: Count = 16
     discriminator: Literal["linear", "recurrent"] = "linear"
-    min_weight: float = Field(0.002, ge=0, le=1)
+    min_weight: float = Field(0.001, ge=0, le=1)
 
     max_requests: Budget = 10_000
     max_url_length: Count = Field(2048, le=8000)

@@ -21,7 +21,7 @@ from geosearch.store.bulk import as_json
 _MAX_SERVICES = 500
 _MAX_LINKS_TO_GO = 5
 _LATEST = 1500
-_TOP_LEVEL = 1200
+_TOP_LEVEL = 1500
 _RANKED_AGAIN = 3000
 _MAX_TRIED = 20_000
 
@@ -52,7 +52,7 @@ _WORTH_ANOTHER_LOOK = text(f"""
     SELECT {frontier.COLUMNS} FROM frontier
     LEFT JOIN json_to_recordset(:relevant) AS page (page_id bigint, relevance float) ON page_id = parent
     WHERE crawl_id = :crawl AND outcome IS NULL AND role IN ('page', 'guess') AND depth > 0
-    ORDER BY greatest(weight, relevance) + 10 * priority DESC LIMIT :limit
+    ORDER BY weight + 2 * coalesce(relevance, 0) + 10 * priority DESC LIMIT :limit
 """)
 
 
@@ -102,7 +102,7 @@ def _train(knowledge: Knowledge, fetched: Sequence[Entry], ways: dict[int, int],
 
 
 def _rank_again(connection: Connection, crawl_id: int, strategy: Focused, relevance: dict[int, float]) -> None:
-    relevant = [{"page_id": id, "relevance": value} for id, value in relevance.items() if value > 0.3]
+    relevant = [{"page_id": id, "relevance": value} for id, value in relevance.items() if value > 0.1]
     asked = {"crawl": crawl_id, "relevant": as_json(relevant), "limit": _RANKED_AGAIN}
     waiting = frontier.entries(connection.execute(_WORTH_ANOTHER_LOOK, asked))
     before = [entry.score for entry in waiting]
