@@ -1,5 +1,6 @@
 """The command line. Each command's module is imported only when it runs, so that `--help` is quick."""
 
+import gc
 import logging
 import signal
 import sys
@@ -60,5 +61,7 @@ def main() -> None:
     # The worker tells of a lost database once, where these would for every connection and job.
     for name in ("procrastinate", "psycopg", "sqlalchemy.pool"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
+    # Links and layers are many and short-lived, and seldom form cycles.
+    gc.set_threshold(20_000)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)

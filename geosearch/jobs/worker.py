@@ -1,7 +1,6 @@
 """Keeps a shift going, for as long as the process does and through restarts of the database."""
 
 import asyncio
-import gc
 import logging
 import sys
 from collections.abc import Iterator
@@ -41,8 +40,6 @@ async def work(database: Database, settings: Settings, only_crawl: int | None = 
 @contextmanager
 def background_worker(database: Database, settings: Settings, only_crawl: int | None = None) -> Iterator[None]:
     """Work in a thread until the block ends. What has been fetched by then is stored."""
-    # Pages and links are many and short-lived, and seldom form cycles.
-    gc.set_threshold(20_000)
     # A database thread needs the interpreter back after every statement, and holds row locks while it waits.
     sys.setswitchinterval(0.0005)
     loop = asyncio.SelectorEventLoop()  # psycopg needs this kind on Windows
