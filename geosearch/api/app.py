@@ -1,7 +1,8 @@
 from fastapi import FastAPI
 
 from geosearch import __version__
-from geosearch.api import crawls, findings, operations, search
+from geosearch.api import crawls, csw, findings, landing, layers, operations, records, search
+from geosearch.api.addresses import ForgivingSlashes
 from geosearch.api.context import Context
 from geosearch.api.problems import Problem, explain_errors
 
@@ -15,11 +16,14 @@ def create_app(context: Context | None) -> FastAPI:
         # FastAPI's own pages load their scripts from a CDN.
         docs_url=None,
         redoc_url=None,
+        # Relative to the document, so that it holds under any path prefix.
+        servers=[{"url": "."}],
         responses={"4XX": {"model": Problem, "description": "What is wrong with the request"}},
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context = context
-    for routes in (search, findings, crawls, operations):
+    for routes in (landing, search, layers, records, csw, findings, crawls, operations):
         app.include_router(routes.router)
+    app.add_middleware(ForgivingSlashes)
     explain_errors(app)
     return app

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import Query
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from geosearch.ogc.records import ServiceType
 
@@ -12,3 +12,25 @@ TypeFilter = Annotated[
     BeforeValidator(lambda name: name.upper() or None),
     Query(description="Only this type of service.", examples=["WMS"]),
 ]
+
+# The query takes these as they were typed, and checks them itself.
+Words = Annotated[
+    str, Field(description='Words that must all occur. "A phrase" and -word work.', examples=["winter wheat"])
+]
+Bbox = Annotated[
+    str, Field(description="West, south, east, north in degrees. West > east crosses 180°.", examples=["113,34,114,35"])
+]
+PlaceName = Annotated[
+    str, Field(description="In place of a box: a country, region or Chinese prefecture.", examples=["Henan"])
+]
+Relation = Annotated[
+    str, Field(description="How a footprint stands to the box: intersects, within or contains.", examples=["within"])
+]
+Types = Annotated[str, Field(description="Types of service, with commas between.", examples=["WMS"])]
+Healths = Annotated[
+    str,
+    Field(description="States of health with commas between, or `all`. By default, all but dead.", examples=["fast"]),
+]
+Host = Annotated[str, Field(description="Only services on this host.", examples=["maps.example.org"])]
+Period = Annotated[str, Field(description="A year, date or period that the data touches.", examples=["2020-03/2021"])]
+ServiceId = Annotated[str, Field(description="The id of the one service to search.")]

@@ -75,4 +75,5 @@ def demo(port: int) -> None:
 def _announce(address: str, settings: Settings) -> None:
     tell(f"Serving on {address}. Ctrl-C stops.")
     tell(f"  Search: {address}/search?q=wheat&bbox=113,34,114,35")
+    tell(f"  QGIS:   {settings.public_url or address}/collections/layers, in MetaSearch")
     tell(f"  Token:  {'GEOSEARCH_TOKEN' if settings.token else token_file(settings)}")

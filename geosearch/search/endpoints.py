@@ -1,0 +1,33 @@
+"""Where to ask a service for data."""
+
+from functools import lru_cache
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from geosearch.ogc.addresses import parameters, service_address
+from geosearch.ogc.records import ServiceType
+from geosearch.text.urls import absolute, origin_of, site_of
+
+_INNER_DOMAINS = (".localhost", ".localdomain", ".local", ".internal", ".intranet", ".intra", ".lan", ".corp", ".svc")
+
+
+@lru_cache(maxsize=4096)
+def usable_address(type: ServiceType, answered: str, advertised: str | None) -> str | None:
+    """Return the address that a service advertises, unless it plainly can't stand in for the one that answered."""
+    url = absolute(advertised) if advertised else None
+    if not url:
+        return None
+    address = service_address(type, url)
+    if not parameters(answered).keys() <= parameters(address).keys():
+        return None  # It has lost the `map=` that chooses the service.
+    if origin_of(address) == origin_of(answered):
+        return address
+    # The same host by another scheme or port is the server behind a proxy.
+    return None if site_of(url) == site_of(answered) or _is_inner(urlsplit(url).hostname or "") else address
+
+
+def _is_inner(host: str) -> bool:
+    try:
+        return not ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith(_INNER_DOMAINS)

@@ -1,0 +1,30 @@
+"""The links that make a result ready to use."""
+
+from collections.abc import Iterable
+
+from geosearch.ogc.addresses import capabilities_request
+from geosearch.ogc.records import ServiceType
+from geosearch.search import qgis
+from geosearch.search.features import Feature, Link
+from geosearch.search.samples import sample_request
+
+
+def add_links(features: Iterable[Feature], base: str) -> None:
+    for feature in features:
+        feature.links = links_of(feature, base)
+
+
+def links_of(feature: Feature, base: str) -> list[Link]:
+    """`base` is the address of our own API."""
+    links = [_capabilities(feature), sample_request(feature)]
+    if feature.properties.service_type != ServiceType.CSW:
+        url = f"{base}/layers/{feature.id}.qlr"
+        links.append(Link(rel="enclosure", href=url, type=qgis.MEDIA_TYPE, title="QGIS layer file"))
+    return links
+
+
+def _capabilities(feature: Feature) -> Link:
+    layer = feature.properties
+    url = feature.capabilities_url or capabilities_request(layer.service_type, layer.service_url)
+    is_json = layer.service_type in (ServiceType.OGCAPI, ServiceType.ARCGIS)
+    return Link(rel="describedby", href=url, type=f"application/{'json' if is_json else 'xml'}", title="Capabilities")

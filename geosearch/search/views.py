@@ -1,0 +1,106 @@
+"""A picture's worth of a layer, in a CRS that the layer offers."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from geosearch.ogc.boxes import WORLD
+from geosearch.ogc.projection import DEGREES, Corners
+from geosearch.ogc.records import Box
+
+if TYPE_CHECKING:
+    from pyproj import Transformer
+
+_LONGER_SIDE = 512
+_SHORTEST_SIDE = 32
+_LEAST_DEGREES = 0.001
+_WEB_MERCATOR = ("EPSG:3857", "EPSG:900913", "EPSG:102100")
+_EARTH_RADIUS = 6_378_137
+_MERCATOR_LIMIT = 85.05
+
+
+class View(NamedTuple):
+    crs: str
+    # Easting first.
+    corners: Corners
+    # Whether the CRS defines its axes the other way round.
+    northing_first: bool
+
+    @property
+    def size(self) -> tuple[int, int]:
+        left, bottom, right, top = self.corners
+        scale = _LONGER_SIDE / max(right - left, top - bottom)
+        return max(_SHORTEST_SIDE, round((right - left) * scale)), max(_SHORTEST_SIDE, round((top - bottom) * scale))
+
+    def bbox(self, in_crs_order: bool = False) -> str:
+        left, bottom, right, top = self.corners
+        corners = (bottom, left, top, right) if in_crs_order and self.northing_first else self.corners
+        return ",".join(f"{number:.10g}" for number in corners)
+
+
+def view_of(footprint: Corners | None, offered: Sequence[str] = ()) -> View:
+    """In degrees where they are offered, or where nothing that is offered can be used."""
+    box = _drawable(Box(*footprint) if footprint else WORLD)
+    for crs in ("EPSG:4326", *offered):
+        if crs in DEGREES and crs in offered:
+            return View(crs, box, northing_first=crs.startswith("EPSG:"))
+    for crs in offered:
+        if crs in _WEB_MERCATOR and box.south < _MERCATOR_LIMIT and box.north > -_MERCATOR_LIMIT:
+            return View(crs, (*_mercator(box.west, box.south), *_mercator(box.east, box.north)), northing_first=False)
+    projected = (_projected(box, crs) for crs in offered)
+    return next(filter(None, projected), View("EPSG:4326", box, northing_first=True))
+
+
+def _drawable(box: Box) -> Box:
+    """A map request can't cross 180°, and needs some width and height."""
+    west, south, east, north = box
+    if west > east:
+        west, east = (west, 180) if 180 - west >= east + 180 else (-180, east)
+    if east - west < _LEAST_DEGREES:
+        west, east = max(-180, west - _LEAST_DEGREES), min(180, east + _LEAST_DEGREES)
+    if north - south < _LEAST_DEGREES:
+        south, north = max(-90, south - _LEAST_DEGREES), min(90, north + _LEAST_DEGREES)
+    return Box(west, south, east, north)
+
+
+def _mercator(longitude: float, latitude: float) -> tuple[float, float]:
+    latitude = max(-_MERCATOR_LIMIT, min(_MERCATOR_LIMIT, latitude))
+    return _EARTH_RADIUS * math.radians(longitude), _EARTH_RADIUS * math.asinh(math.tan(math.radians(latitude)))
+
+
+def _projected(box: Box, crs: str) -> View | None:
+    if not (projection := _projection(crs)):
+        return None
+    from pyproj.exceptions import ProjError
+
+    transformer, northing_first = projection
+    try:
+        left, bottom, right, top = corners = transformer.transform_bounds(*box)
+    except ProjError:
+        return None
+    sound = all(map(math.isfinite, corners)) and left < right and bottom < top
+    return View(crs, corners, northing_first) if sound else None
+
+
+@lru_cache(maxsize=256)
+def _projection(name: str) -> "tuple[Transformer, bool] | None":
+    # PROJ also takes definitions that name files.
+    if not re.fullmatch(r"(EPSG|ESRI|IGNF):[A-Z0-9]+", name):
+        return None
+
+    # Importing pyproj is slow, and few layers need it.
+    import pyproj
+    import pyproj.network
+
+    pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
+    try:
+        crs = pyproj.CRS(name)
+        if not (crs.is_projected or crs.is_geographic):
+            return None
+        transformer = pyproj.Transformer.from_crs("EPSG:4326", crs, always_xy=True)
+    except pyproj.exceptions.ProjError:
+        return None
+    first_axis = crs.axis_info[0].name.lower()
+    return transformer, "northing" in first_axis or "latitude" in first_axis

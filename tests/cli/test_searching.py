@@ -1,0 +1,34 @@
+import pytest
+
+from tests.support.databases import rows, run
+from tests.support.documents import HENAN
+
+
+@pytest.fixture(autouse=True)
+def layers(store):
+    store("http://a.example/ows", ("Wheat 小麦", HENAN), ("Wheat by the highway", (-101, 37, -95, 40)))
+
+
+@pytest.mark.parametrize(
+    "words", [["wheat", "-highway"], ["-highway", "wheat"], ["--place", "河南"], ["--bbox", "-10,0,120,50"]]
+)
+def test_words_and_options_narrow_the_search(words):
+    assert [feature["properties"]["title"] for feature in rows("search", *words)] == ["Wheat 小麦"]
+
+
+def test_a_feature_is_as_the_api_gives_it(api, monkeypatch):
+    monkeypatch.setenv("GEOSEARCH_PUBLIC_URL", "http://localhost")
+    assert rows("search", "wheat") == api.get("/search?q=wheat").json()["features"]
+    assert run("search", "wheat", "--csv").stdout_bytes == api.get("/search?q=wheat&f=csv").content
+
+
+def test_the_place_and_the_counts_go_to_standard_error():
+    told = run("search", "--place", "Henan", "--facets").stderr
+    assert all(part in told for part in ("Henan", "By type: 1 WMS", "1 of 1 matching layer"))
+
+
+def test_a_mistyped_option_is_no_word():
+    result = run("search", "--plaec", "Henan")
+    assert result.exit_code == 2
+    assert "--place" in result.stderr
+    assert "Usage:" in run("search", "-h").stdout
