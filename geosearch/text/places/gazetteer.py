@@ -8,6 +8,9 @@ from importlib.resources import files
 
 from geosearch.text.places.place import Place
 
+# The heaviest claim to a name, which one place alone can have.
+LABEL_WEIGHT = 5
+
 
 @dataclass(frozen=True)
 class Gazetteer:

@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 
-from geosearch.text.places.gazetteer import load_gazetteer
+from geosearch.text.places.gazetteer import LABEL_WEIGHT, load_gazetteer
 from geosearch.text.places.names import name_key, name_words, without_unit
 from geosearch.text.places.place import Place
 
@@ -66,18 +66,19 @@ def _lies_in(code: str, wider: dict[str, int]) -> bool:
 
 def _completions(prefix: str) -> list[str]:
     gazetteer = load_gazetteer()
-    ranked = sorted(
-        (key != prefix, key == name_key(gazetteer.places[code].label) and code in gazetteer.parents, -weight, key, code)
-        for key, bearers in gazetteer.names.items()
-        if key.startswith(prefix)
-        for code, weight in bearers.items()
-    )
-    return [code for *_, code in ranked]
+    weights: dict[str, int] = {}
+    for key, bearers in gazetteer.names.items():
+        if key.startswith(prefix):
+            for code, weight in bearers.items():
+                # Labels all weigh the same, which says nothing of how well a place is known.
+                known = 0 if weight == LABEL_WEIGHT and code in gazetteer.parents else min(weight, LABEL_WEIGHT - 1)
+                weights[code] = max(known, weights.get(code, 0))
+    return sorted(weights, key=lambda code: (-weights[code], len(gazetteer.places[code].name), code))
 
 
 def _near_spellings(key: str, limit: int) -> list[str]:
     names = load_gazetteer().names
     # Comparing with every name is slow, and a slip seldom changes both ends of a word.
     alike = [name for name in names if abs(len(name) - len(key)) < 3 and (name[0] == key[:1] or name[-2:] == key[-2:])]
-    close = get_close_matches(key, alike, limit, cutoff=0.75 if key.isascii() else 0.6)
+    close = get_close_matches(key, alike, limit, cutoff=0.75 if key.isascii() else 0.5)
     return [code for name in close for code in names[name]]
