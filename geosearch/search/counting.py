@@ -1,97 +1,74 @@
-"""How many layers match: exactly up to some tens of thousands, and from a sample beyond that."""
+"""How many layers match: exactly up to 10,000, and from a sample beyond that."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from geosearch.search.matching import Matching
+from geosearch.search.sampling import Sample
 from geosearch.store.words import OF_SERVICE
 
-# A sample that promises this many, from this many pages, leaves no real doubt that there are over 10,000.
-_CLEARLY_MANY = 20_000
-_WELL_SPREAD = 30
-_SAMPLED_PAGES = 500
-_MOST_COUNTED = 50_000
+_MOST_COUNTED = 10_000
 _MOST_COUNTED_IN_A_SERVICE = 1000
-
-_DEAD = "SELECT id FROM services WHERE health = 'dead'"
-
-
-class Estimate(NamedTuple):
-    by_part: list[float]
-    is_clearly_many: bool
 
 
 class Count(NamedTuple):
     matched: int
-    estimated: bool
-    by_service: dict[str, int]
+    # Every service's matches, if the count is exact.
+    by_service: Counter[str] | None
+    # With what the counting has found out.
+    sample: Sample
 
 
-def estimate(matching: Matching) -> Estimate:
-    pages = matching.execute("SELECT pg_relation_size('layers') / current_setting('block_size')::int").scalar_one()
-    share = _SAMPLED_PAGES / max(pages, _SAMPLED_PAGES)
-    counts = ", ".join(f"count(*) FILTER (WHERE {part})" for part in matching.parts)
-    spread, *hits = matching.execute(f"""
-        SELECT count(DISTINCT (ctid::text::point)[0]), {counts}
-        FROM layers TABLESAMPLE SYSTEM ({100 * share}) REPEATABLE (0) WHERE {matching.condition} AND {_alive(matching)}
-    """).one()
-    by_part = [each / share for each in hits]
-    return Estimate(by_part, share < 1 and sum(by_part) >= _CLEARLY_MANY and spread >= _WELL_SPREAD)
-
-
-def count(matching: Matching, estimate: Estimate, services: Sequence[str]) -> Count:
-    """Count all matches, and those of each of these services."""
-    matched = round(sum(estimate.by_part))
-    if not estimate.is_clearly_many:
-        seen, alive, by_service = matching.execute(f"""
-            SELECT coalesce(sum(layers), 0), coalesce(sum(layers) FILTER (WHERE {_alive(matching)}), 0),
-                json_object_agg(service_id, layers) FILTER (WHERE service_id = ANY({matching.value(list(services))}))
-            FROM (
-                SELECT service_id, count(*) AS layers
-                FROM ({_all(matching)} LIMIT {_MOST_COUNTED}) AS matches GROUP BY 1
-            ) AS services
+def count(matching: Matching, sample: Sample) -> Count:
+    if not sample.is_clearly_many:
+        services, rows, in_first = matching.execute(f"""
+            SELECT string_agg(service_id, ' '), (array_agg(row) FILTER (WHERE part = 0))::text,
+                count(*) FILTER (WHERE part = 0)
+            FROM ({_all(matching, sample)} LIMIT {_MOST_COUNTED + 1}) AS matches
         """).one()
-        if seen < _MOST_COUNTED:
-            return Count(int(alive), False, by_service or {})
-        if alive < _CLEARLY_MANY:  # most are dead, and those that are not still deserve an exact count
-            every = f"SELECT count(*) FROM ({_all(matching)}) AS matches WHERE {_alive(matching)}"
-            return Count(matching.execute(every).scalar_one(), False, _in_services(matching, services))
-        matched = max(matched, int(alive))
-    return Count(round(matched, 2 - len(str(matched))), True, _in_services(matching, services))
+        by_service = Counter((services or "").split())
+        if by_service.total() <= _MOST_COUNTED:
+            # Finding the first part's rows was most of the work, and the ranking need not do it again.
+            found = sample.parts[0]._replace(
+                matches=in_first, rows=f"ctid = ANY({matching.value(rows or '{}')}::tid[])"
+            )
+            return Count(by_service.total(), by_service, sample._replace(parts=[found, *sample.parts[1:]]))
+    matched = round(sample.matches)
+    return Count(max(_MOST_COUNTED + 1, round(matched, 2 - len(str(matched)))), None, sample)
 
 
-def facets(matching: Matching) -> dict[str, dict[str, int]]:
+def facets(matching: Matching, sample: Sample) -> dict[str, dict[str, int]]:
     counts: dict[str, dict[str, int]] = {"type": {}, "health": {}}
     for type, health, layers in matching.execute(f"""
         SELECT type, health, sum(layers)::bigint
-        FROM (SELECT service_id, count(*) AS layers FROM ({_all(matching)}) AS matches GROUP BY 1) AS counted
-        JOIN services ON id = service_id WHERE {_alive(matching)}
+        FROM (SELECT service_id, count(*) AS layers FROM ({_all(matching, sample)}) AS matches GROUP BY 1) AS counted
+        JOIN services ON id = service_id
         GROUP BY GROUPING SETS (type, health) ORDER BY 3 DESC, 1, 2
     """):
         counts["type" if type else "health"][type or health] = layers
     return counts
 
 
-def _in_services(matching: Matching, services: Sequence[str]) -> dict[str, int]:
+def in_services(matching: Matching, services: Sequence[str]) -> dict[str, int]:
+    """For a query with too many matches to count them all."""
     by_words = f"words @@ ('{OF_SERVICE}' || service.id)::tsquery"
     of_service = by_words if matching.query.wording.wanted else "service_id = service.id"
-    return dict(
-        matching.execute(f"""
-            SELECT id, (
-                SELECT count(*) FROM (
-                    SELECT FROM layers WHERE {of_service} AND {matching.condition} LIMIT {_MOST_COUNTED_IN_A_SERVICE}
-                ) AS matches
-            )
-            FROM unnest({matching.value(list(services))}::text[]) AS service (id)
-        """).all()
+    counts = matching.execute(f"""
+        SELECT id, (
+            SELECT count(*) FROM (
+                SELECT FROM layers WHERE {of_service} AND {matching.condition} LIMIT {_MOST_COUNTED_IN_A_SERVICE}
+            ) AS matches
+        )
+        FROM unnest({matching.value([*services])}::text[]) AS service (id)
+    """)
+    return {row.id: row[1] for row in counts}
+
+
+def _all(matching: Matching, sample: Sample) -> str:
+    """World-wide layers come first, being the quickest to count. OFFSET keeps the list of the dead to one reading."""
+    of_parts = (
+        f"SELECT service_id, ctid AS row, {number} AS part FROM layers WHERE {part.condition} AND {matching.condition}"
+        for number, part in enumerate(sample.parts)
     )
-
-
-def _all(matching: Matching) -> str:
-    return " UNION ALL ".join(
-        f"SELECT service_id FROM layers WHERE {part} AND {matching.condition}" for part in matching.parts
-    )
-
-
-def _alive(matching: Matching) -> str:
-    return f"service_id NOT IN ({_DEAD})" if matching.hides_dead else "true"
+    return f"SELECT * FROM ({' UNION ALL '.join(reversed([*of_parts]))} OFFSET 0) AS parts WHERE {matching.alive}"

@@ -11,6 +11,7 @@ from geosearch.search.features import Feature, Polygon, Properties
 from geosearch.search.matching import Matching
 from geosearch.search.query import Query
 from geosearch.search.ranking import rank
+from geosearch.search.sampling import take_sample
 from geosearch.search.snippets import snippet
 from geosearch.text.secrets import redact
 
@@ -45,21 +46,24 @@ class Results(NamedTuple):
 
 
 def search(connection: Connection, query: Query, seconds: float, facets: bool = False) -> Results:
+    """It must begin its transaction, so that all its statements see the same rows."""
+    connection.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"))
     connection.execute(_PREPARE, {"milliseconds": f"{max(1, seconds * 1000):.0f}"})
     matching = Matching(connection, query)
-    estimate = counting.estimate(matching)
-    hits = rank(matching, estimate.by_part)[query.offset :]
+    count = counting.count(matching, take_sample(matching))
+    hits = rank(matching, count.sample)[query.offset :]
     scores = {hit.id: hit.score for hit in hits[: query.limit]}
     features = get_layers(connection, list(scores))
     capped = {feature.properties.service_id for feature in features} if query.per_service else set()
-    count = counting.count(matching, estimate, list(capped))
+    by_service = counting.in_services(matching, list(capped)) if count.by_service is None else count.by_service
     for feature in features:
         layer = feature.properties
         layer.score = float(f"{scores[feature.id]:.4g}")
         layer.snippet = snippet(layer, query.wording.words)
-        layer.more_in_service = max(0, count.by_service.get(layer.service_id, 0) - (query.per_service or 0))
-    by_kind = counting.facets(matching) if facets else None
-    return Results(features, count.matched, count.estimated, len(hits) > query.limit > 0, by_kind)
+        if query.per_service:
+            layer.more_in_service = max(0, by_service[layer.service_id] - query.per_service)
+    by_kind = counting.facets(matching, count.sample) if facets else None
+    return Results(features, count.matched, count.by_service is None, len(hits) > query.limit > 0, by_kind)
 
 
 def get_layers(connection: Connection, ids: Sequence[str]) -> list[Feature]:

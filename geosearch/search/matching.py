@@ -19,6 +19,7 @@ from geosearch.store.tables import IS_LOCAL, IS_WORLD_WIDE, LEAST_SIDE
 BY_FIELD = {"A": 1.0, "AB": 0.6, "ABC": 0.35}
 _IN_SERVICE_ONLY = 0.2
 
+_DEAD = "SELECT id FROM services WHERE health = 'dead'"
 WORKS = "CASE health WHEN 'dead' THEN 0.1 WHEN 'broken' THEN 0.3 WHEN 'restricted' THEN 0.3 ELSE 1 END::float8"
 
 
@@ -30,12 +31,15 @@ class Matching:
         self._connection = connection
         self._values: dict[str, Any] = {}
         self.hides_dead = not query.health and not query.service
-        # All but the default for health, which is cheaper to apply to services than to their many layers.
-        self.condition = " AND ".join([*self._on_layers(), *self._on_services()]) or "true"
-        # Between them they hold every match, and each has indexes of its own.
-        self.parts = [f"{IS_LOCAL} AND ({self._near(query.box)})", IS_WORLD_WIDE] if query.box else ["true"]
-        self.score = f"merit * {self._by_field()} * {self._fit()}"
+        self.has_words = self.has(words) if (words := query.wording.tsquery()) else "true"
         self.in_title = self.has(query.wording.tsquery_within("A")) if query.wording.wanted else "true"
+        self.condition = " AND ".join([*self._on_layers(), *self._on_services()])
+        # Apart from the other conditions, since it is cheaper to apply to the few layers that are left in the end.
+        self.alive = f"service_id NOT IN ({_DEAD})" if self.hides_dead else "true"
+        self.parts = [IS_LOCAL, IS_WORLD_WIDE] if query.box else ["true"]
+        # The first part again, as the spatial index can answer it.
+        self.near = _near(query.box, 0) if query.box else "true"
+        self.score = f"merit * {self._by_field()} * {self._fit()}"
 
     def execute(self, sql: str) -> CursorResult[*tuple[Any, ...]]:
         return self._connection.exec_driver_sql(sql, self._values)
@@ -58,13 +62,18 @@ class Matching:
     def best_fit_of_world(self) -> float:
         return min(1, math.sqrt(math.exp(self.box_size) / area(WORLD)))
 
+    def overlapping(self, share: float) -> str:
+        """What the spatial index can tell of local layers whose intersection over union is at least this."""
+        assert self.query.box
+        reach = -math.log(share)
+        # A footprint that is n times as large or as small as the box overlaps it by at most 1/n.
+        return f"{_near(self.query.box, share)} AND size BETWEEN {self.box_size - reach} AND {self.box_size + reach}"
+
     def _on_layers(self) -> list[str]:
         query = self.query
-        conditions = [] if query.service else ["NOT is_copy"]
+        conditions = [self.has_words] if query.service else [self.has_words, "NOT is_copy"]
         if query.wording.wordless:
             conditions.append("false")
-        if tsquery := query.wording.tsquery():
-            conditions.append(self.has(tsquery))
         if query.box:
             conditions.append(_related(query.box, query.relation))
         if query.period:
@@ -81,10 +90,6 @@ class Matching:
         wanted |= {"type": list(map(str, query.types)), "health": list(map(str, query.health))}
         conditions = [f"{column} = ANY({self.value(values)})" for column, values in wanted.items() if values]
         return [f"service_id IN (SELECT id FROM services WHERE {' AND '.join(conditions)})"] if conditions else []
-
-    def _near(self, box: Box) -> str:
-        envelopes = (f"ST_MakeEnvelope({west}, {box.south}, {east}, {box.north}, 4326)" for west, east in _spans(box))
-        return " OR ".join(f"footprint && {envelope}" for envelope in envelopes)
 
     def _by_field(self) -> str:
         wording = self.query.wording
@@ -103,6 +108,24 @@ class Matching:
         shared = f"least({box_area}, exp(size), ({' + '.join(widths)}) * {height})"
         union = f"CASE WHEN {IS_WORLD_WIDE} THEN {area(WORLD)} ELSE exp(size) + {box_area} - {shared} END"
         return f"least(1, sqrt({shared} / {union}))"
+
+
+def _near(box: Box, share: float) -> str:
+    """To cover a share of the box, a footprint must reach that far in from each of its sides."""
+    share = share if width(box) < 90 else 0  # a wide box can be met at both ends
+
+    def inset(low: float, high: float) -> list[float]:
+        depth = max(0, share * (high - low) - LEAST_SIDE)
+        return [low + depth, high - depth]
+
+    conditions = []
+    for span in _spans(box):
+        (west, east), (south, north) = inset(*span), inset(box.south, box.north)
+        envelope = (
+            f"ST_MakeEnvelope({min(west, east)}, {min(south, north)}, {max(west, east)}, {max(south, north)}, 4326)"
+        )
+        conditions.append(f"footprint {'~' if west > east and south > north else '&&'} {envelope}")
+    return f"{IS_LOCAL} AND ({' OR '.join(conditions)})"
 
 
 def _spans(box: Box) -> list[tuple[float, float]]:

@@ -7,7 +7,7 @@ if everything had been ranked.
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -15,10 +15,13 @@ from sqlalchemy import Connection
 
 from geosearch.search.matching import BY_FIELD, WORKS, Matching
 from geosearch.search.query import Query
+from geosearch.search.sampling import Part, Sample
+from geosearch.store.layer_rows import LEAST_MERIT
 
 # Up to this many matches, widening saves less than it costs.
-FEW = 2000
+FEW = 1500
 _ROUNDING = 1 + 1e-9
+_NO_OVERLAP = 1e-15
 
 
 class Hit(NamedTuple):
@@ -33,10 +36,10 @@ class Source(Protocol):
     def widen(self, to_beat: float) -> list[Hit]: ...
 
 
-def rank(matching: Matching, sizes: Sequence[float]) -> list[Hit]:
-    """Return the hits up to the end of the page and one more. `sizes` estimates the matches in each part."""
+def rank(matching: Matching, sample: Sample) -> list[Hit]:
+    """Return the hits up to the end of the page and one more."""
     wanted = _wanted(matching.query)
-    sources = _sources(matching, sizes)
+    sources = _sources(matching, sample)
     hits: list[Hit] = []
     while True:
         to_beat = hits[-1].score if len(hits) == wanted else 0
@@ -49,88 +52,75 @@ def rank(matching: Matching, sizes: Sequence[float]) -> list[Hit]:
 def rank_everything(connection: Connection, query: Query) -> list[Hit]:
     """The plain way, which tests and benchmarks hold the quick one to."""
     matching = Matching(connection, query)
-    return _top(matching, _layers(matching, "true"))[query.offset : query.offset + query.limit]
+    return _top(matching, matching.condition)[query.offset : query.offset + query.limit]
 
 
-def _sources(matching: Matching, sizes: Sequence[float]) -> list[Source]:
-    *local, rest = zip(matching.parts, sizes, strict=True)
+def _sources(matching: Matching, sample: Sample) -> list[Source]:
+    *local, rest = sample.parts
     sources: list[Source] = [
-        _ByFit(matching, part) if size > FEW else _Whole(matching, part, 1) for part, size in local
+        _ByFit(matching) if part.matches > 3 * FEW else _Whole(matching, part, 1) for part in local
     ]
-    (part, size), fit = rest, matching.best_fit_of_world if local else 1
-    if size <= FEW:
-        return [*sources, _Whole(matching, part, fit)]
-    sources.append(_ByMerit(matching, f"{part} AND {matching.in_title}", fit))
+    fit = matching.best_fit_of_world if local else 1
+    if rest.matches <= FEW:
+        return [*sources, _Whole(matching, rest, fit)]
+    sources.append(_ByMerit(matching, rest, fit))
     if matching.query.wording.wanted:
-        sources.append(_Whole(matching, part, fit * BY_FIELD["AB"]))
+        sources.append(_Whole(matching, rest, fit * BY_FIELD["AB"]))
     return sources
 
 
 @dataclass
 class _Whole:
     matching: Matching
-    part: str
+    part: Part
     bound: float
 
     def widen(self, to_beat: float) -> list[Hit]:
         self.bound = 0
-        return _top(self.matching, _layers(self.matching, self.part))
+        return _top(self.matching, self.part.rows or f"{self.part.condition} AND {self.matching.condition}")
 
 
 class _ByMerit:
-    """Layers that differ only in merit, which an index gives in order."""
+    """Layers with the words in their title, which differ only in merit."""
 
-    def __init__(self, matching: Matching, part: str, factor: float) -> None:
+    def __init__(self, matching: Matching, part: Part, factor: float) -> None:
         self._matching, self._part, self._factor = matching, part, factor
-        self._taken = _wanted(matching.query) // 2 + 1
+        self._floors = (part.high_merit - drop for drop in (0, 0.001, 0.01, 0.04, 1))
         self.bound = factor
 
     def widen(self, to_beat: float) -> list[Hit]:
         matching = self._matching
-        self._taken *= 8
-        # Words that are each common may never meet, and walking the index for them could then read every layer.
-        order = "merit + 0" if len(matching.query.wording.words) > 1 else "merit"
-        rows = matching.execute(f"""
-            SELECT taken.id, service_id, score * {WORKS}, merit, health = 'dead'
-            FROM ({_layers(matching, self._part)} ORDER BY {order} DESC LIMIT {self._taken}) AS taken
-            JOIN services ON services.id = service_id
-        """).all()
-        self.bound = self._factor * min(row.merit for row in rows) if len(rows) == self._taken else 0
-        return [Hit(id, service, score) for id, service, score, _, dead in rows if not (dead and matching.hides_dead)]
+        floor = max(next(self._floors), to_beat / self._factor / _ROUNDING**2)
+        self.bound = self._factor * floor if floor > LEAST_MERIT else 0
+        # IS TRUE hides from the planner a condition that the title's nearly implies, and that it would count twice.
+        rest = f"({matching.condition}) IS TRUE" if matching.query.wording.wanted else matching.condition
+        return _top(matching, f"{self._part.condition} AND {matching.in_title} AND merit >= {floor} AND {rest}")
 
 
 class _ByFit:
-    """Footprints ever less like the box in size. One that is n times as large or small overlaps it by at most 1/n."""
+    """Local layers, by ever less overlap with the box."""
 
-    _STEP = 2.5
-    _WIDEST = 25
-
-    def __init__(self, matching: Matching, part: str) -> None:
-        self._matching, self._part = matching, part
-        self._reach = 0.0
+    def __init__(self, matching: Matching) -> None:
+        self._matching = matching
+        first = () if matching.query.wording.wanted else (0.8,)
+        self._overlaps = iter((*first, 0.45, 0.15, 0.02, 0.001, 1e-5, _NO_OVERLAP))
         self.bound = 1.0
 
     def widen(self, to_beat: float) -> list[Hit]:
-        size, before = self._matching.box_size, self._reach
-        enough = 0.001 - 2 * math.log(to_beat) if to_beat else math.inf
-        self._reach = min(max(enough, before + 0.001), before + self._STEP if before else 1.5)
-        self.bound = math.exp(-self._reach / 2) if self._reach < self._WIDEST else 0
-        ring = f"size BETWEEN {size - self._reach} AND {size + self._reach} AND abs(size - {size}) >= {before * 0.999}"
-        return _top(self._matching, _layers(self._matching, f"{self._part} AND {ring}"))
+        matching = self._matching
+        overlap = max(next(self._overlaps), (to_beat / _ROUNDING**2) ** 2)
+        self.bound = math.sqrt(overlap) if overlap > _NO_OVERLAP else 0
+        return _top(matching, f"{matching.overlapping(overlap)} AND {matching.condition}")
 
 
-def _layers(matching: Matching, part: str) -> str:
-    return f"SELECT id, service_id, merit, {matching.score} AS score FROM layers WHERE {part} AND {matching.condition}"
-
-
-def _top(matching: Matching, layers: str) -> list[Hit]:
+def _top(matching: Matching, condition: str) -> list[Hit]:
     """A service's health scales all its layers alike, so it is looked up only for the best of each."""
     query = matching.query
     rows = matching.execute(f"""
         SELECT placed.id, service_id, score * {WORKS}
         FROM (
             SELECT id, service_id, score, row_number() OVER (PARTITION BY service_id ORDER BY score DESC, id) AS place
-            FROM ({layers}) AS matches
+            FROM (SELECT id, service_id, {matching.score} AS score FROM layers WHERE {condition}) AS matches
         ) AS placed
         JOIN services ON services.id = service_id
         WHERE place <= {query.per_service or _wanted(query)} AND {"health <> 'dead'" if matching.hides_dead else "true"}

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from geosearch.ogc.records import Box, Layer
-from geosearch.search import counting, ranking
+from geosearch.search import counting, ranking, sampling
 from geosearch.search.engine import search
 from geosearch.search.query import Query
 from geosearch.settings import Settings
@@ -59,7 +59,8 @@ def test_a_count_from_a_sample_is_marked_and_near(database, choose, monkeypatch)
     query = Query.parse(Settings(), "soil")
     exact = database.call(search, query, 5)
     for name, value in {"_SAMPLED_PAGES": 50, "_CLEARLY_MANY": 100, "_WELL_SPREAD": 5}.items():
-        monkeypatch.setattr(counting, name, value)
+        monkeypatch.setattr(sampling, name, value)
+    monkeypatch.setattr(counting, "_MOST_COUNTED", 50)
     sampled = database.call(search, query, 5)
     assert (exact.estimated, sampled.estimated) == (False, True)
     assert sampled.matched == pytest.approx(exact.matched, rel=0.5)

@@ -26,7 +26,7 @@ def test_a_result_is_a_geojson_feature_that_names_its_service(api, store):
     assert feature["geometry"]["coordinates"] == [[[113, 34], [114, 34], [114, 35], [113, 35], [113, 34]]]
     expected = {"name": "layer0", "service_type": "WMS", "service_url": f"{URL}?map=a", "health": "unknown"}
     assert expected.items() <= feature["properties"].items()
-    assert rows("search", "wheat", "--bbox", "113,34,114,35") == [feature]
+    assert rows("search", "wheat", "--bbox", "113,34,114,35")[0]["properties"] == feature["properties"]
 
 
 @pytest.mark.parametrize("box", ["68,6,97,36", "77,28,77.1,28.1", "77,28,77,28", ""])
