@@ -4,8 +4,9 @@ from typing import Literal, NamedTuple
 from urllib.parse import quote
 
 from geosearch.errors import NotFound
-from geosearch.ogc.addresses import capabilities_request
+from geosearch.ogc.addresses import with_query
 from geosearch.ogc.records import ServiceType
+from geosearch.search import projections
 from geosearch.search.endpoints import usable_address
 from geosearch.search.features import Feature
 from geosearch.search.markup import xml_templates
@@ -14,6 +15,8 @@ from geosearch.search.views import view_of
 
 MEDIA_TYPE = "application/x-qgis-layer-definition"
 
+_LEFT_AS_IS = "%:/?@!$'()*+,;[]"
+
 _templates = xml_templates("geosearch.search")
 
 
@@ -21,38 +24,33 @@ class Source(NamedTuple):
     kind: Literal["raster", "vector"]
     provider: str
     uri: str
+    # QGIS takes it from the file alone, whatever the service says.
+    crs: str | None
 
 
 def layer_file(feature: Feature) -> str:
-    return _templates.get_template("layer.qlr").render(id=feature.id, layer=feature.properties, source=_source(feature))
+    source = _source(feature)
+    # With only its code, QGIS shows the CRS but can't reproject from it.
+    wkt = source.crs and projections.wkt(source.crs)
+    return _templates.get_template("layer.qlr").render(id=feature.id, layer=feature.properties, source=source, wkt=wkt)
 
 
 def _source(feature: Feature) -> Source:
     layer = feature.properties
-    url, name = layer.service_url, layer.name
     match layer.service_type:
         case ServiceType.WMS:
             return _wms(feature)
-        case ServiceType.WFS if _misleads(feature) and "|" not in name + url:
-            # QGIS's own provider always follows the advertised address, and GDAL's never does.
-            return Source("vector", "ogr", f"WFS:{url}|layername={name}")
         case ServiceType.WFS:
-            return Source("vector", "WFS", _pairs(url=url, typename=name, version="auto", restrictToRequestBBOX="1"))
+            return _wfs(feature)
         case ServiceType.WMTS:
-            # QGIS's own provider must be told a tile grid, and GDAL's chooses one.
-            capabilities = feature.capabilities_url or capabilities_request(layer.service_type, url)
-            unquoted = name.replace('"', "")
-            return Source("raster", "gdal", f'WMTS:{capabilities.replace(",", "%2C")},layer="{unquoted}"')
+            return _wmts(feature)
         case ServiceType.WCS:
-            ignoring = {"IgnoreGetMapUrl": "1"} if _misleads(feature) else {}
-            return Source("raster", "wcs", _query(identifier=name, url=url, **ignoring))
+            return _wcs(feature)
         case ServiceType.OGCAPI:
-            return Source("vector", "OAPIF", _pairs(url=url, typename=name, restrictToRequestBBOX="1"))
-        case ServiceType.ARCGIS if arcgis_kind(url) == "featureserver":
-            return Source("vector", "arcgisfeatureserver", _pairs(url=below(url, quote(name, safe=""))))
+            uri = _pairs(url=layer.service_url, typename=layer.name, restrictToRequestBBOX="1")
+            return Source("vector", "OAPIF", uri, "EPSG:4326")
         case ServiceType.ARCGIS:
-            id = "" if arcgis_kind(url) == "imageserver" else name
-            return Source("raster", "arcgismapserver", _pairs(url=url, layer=id, format="PNG32"))
+            return _arcgis(feature)
         case ServiceType.CSW:
             raise NotFound("a catalogue is no layer that QGIS can draw: add its address in MetaSearch")
 
@@ -62,7 +60,42 @@ def _wms(feature: Feature) -> Source:
     ignoring = {"IgnoreGetMapUrl": "1", "IgnoreGetFeatureInfoUrl": "1"} if _misleads(feature) else {}
     crs, format = view_of(feature.bbox, layer.crs).crs, picture_format(feature.formats)
     uri = _query(crs=crs, format=format, layers=layer.name, styles="", url=layer.service_url, **ignoring)
-    return Source("raster", "wms", uri)
+    return Source("raster", "wms", uri, crs)
+
+
+def _wfs(feature: Feature) -> Source:
+    layer = feature.properties
+    url, name = layer.service_url, layer.name
+    crs = next((crs for crs in layer.crs if crs.startswith("EPSG:")), "EPSG:4326")
+    if _misleads(feature) and "|" not in name + url:
+        # QGIS's own provider always follows the advertised address, and GDAL's never does.
+        choice = f"SRSNAME=urn:ogc:def:crs:{crs.replace(':', '::')}" if len(layer.crs) > 1 else ""
+        return Source("vector", "ogr", f"WFS:{with_query(url, choice)}|layername={name}", crs)
+    uri = _pairs(url=url, typename=name, srsname=crs, version="auto", restrictToRequestBBOX="1")
+    return Source("vector", "WFS", uri, crs)
+
+
+def _wmts(feature: Feature) -> Source:
+    """QGIS's own provider must be told a tile grid. GDAL's chooses one, so of several CRSs we can't say which."""
+    layer = feature.properties
+    url, name = feature.capabilities_url.replace(",", "%2C"), layer.name.replace('"', "")
+    return Source("raster", "gdal", f'WMTS:{url},layer="{name}"', layer.crs[0] if len(layer.crs) == 1 else None)
+
+
+def _wcs(feature: Feature) -> Source:
+    layer = feature.properties
+    ignoring = {"IgnoreGetMapUrl": "1"} if _misleads(feature) else {}
+    crs = view_of(feature.bbox, layer.crs).crs
+    return Source("raster", "wcs", _query(crs=crs, identifier=layer.name, url=layer.service_url, **ignoring), crs)
+
+
+def _arcgis(feature: Feature) -> Source:
+    layer = feature.properties
+    url, kind, crs = layer.service_url, arcgis_kind(layer.service_url), next(iter(layer.crs), None)
+    if kind == "featureserver":
+        return Source("vector", "arcgisfeatureserver", _pairs(url=below(url, quote(layer.name, safe=""))), crs)
+    uri = _pairs(url=url, layer="" if kind == "imageserver" else layer.name, format="PNG32")
+    return Source("raster", "arcgismapserver", uri, crs)
 
 
 def _misleads(feature: Feature) -> bool:
@@ -72,8 +105,7 @@ def _misleads(feature: Feature) -> bool:
 
 def _query(**values: str) -> str:
     """QGIS decodes only some escapes here, so no more is escaped than must be."""
-    escapes = str.maketrans({"&": "%26", "=": "%3D", "#": "%23"})
-    return "&".join(f"{name}={value.translate(escapes)}" for name, value in values.items())
+    return "&".join(f"{name}={quote(value, safe=_LEFT_AS_IS)}" for name, value in values.items())
 
 
 def _pairs(**values: str) -> str:

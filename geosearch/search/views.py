@@ -1,22 +1,17 @@
 """A picture's worth of a layer, in a CRS that the layer offers."""
 
 import math
-import re
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from geosearch.ogc.boxes import WORLD
 from geosearch.ogc.projection import DEGREES, Corners
 from geosearch.ogc.records import Box
-
-if TYPE_CHECKING:
-    from pyproj import Transformer
+from geosearch.search import projections
 
 _LONGER_SIDE = 512
 _SHORTEST_SIDE = 32
 _LEAST_DEGREES = 0.001
-_WEB_MERCATOR = ("EPSG:3857", "EPSG:900913", "EPSG:102100")
 _EARTH_RADIUS = 6_378_137
 _MERCATOR_LIMIT = 85.05
 
@@ -47,7 +42,7 @@ def view_of(footprint: Corners | None, offered: Sequence[str] = ()) -> View:
         if crs in DEGREES and crs in offered:
             return View(crs, box, northing_first=crs.startswith("EPSG:"))
     for crs in offered:
-        if crs in _WEB_MERCATOR and box.south < _MERCATOR_LIMIT and box.north > -_MERCATOR_LIMIT:
+        if crs in projections.WEB_MERCATOR and box.south < _MERCATOR_LIMIT and box.north > -_MERCATOR_LIMIT:
             return View(crs, (*_mercator(box.west, box.south), *_mercator(box.east, box.north)), northing_first=False)
     projected = (_projected(box, crs) for crs in offered)
     return next(filter(None, projected), View("EPSG:4326", box, northing_first=True))
@@ -71,36 +66,5 @@ def _mercator(longitude: float, latitude: float) -> tuple[float, float]:
 
 
 def _projected(box: Box, crs: str) -> View | None:
-    if not (projection := _projection(crs)):
-        return None
-    from pyproj.exceptions import ProjError
-
-    transformer, northing_first = projection
-    try:
-        left, bottom, right, top = corners = transformer.transform_bounds(*box)
-    except ProjError:
-        return None
-    sound = all(map(math.isfinite, corners)) and left < right and bottom < top
-    return View(crs, corners, northing_first) if sound else None
-
-
-@lru_cache(maxsize=256)
-def _projection(name: str) -> "tuple[Transformer, bool] | None":
-    # PROJ also takes definitions that name files.
-    if not re.fullmatch(r"(EPSG|ESRI|IGNF):[A-Z0-9]+", name):
-        return None
-
-    # Importing pyproj is slow, and few layers need it.
-    import pyproj
-    import pyproj.network
-
-    pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
-    try:
-        crs = pyproj.CRS(name)
-        if not (crs.is_projected or crs.is_geographic):
-            return None
-        transformer = pyproj.Transformer.from_crs("EPSG:4326", crs, always_xy=True)
-    except pyproj.exceptions.ProjError:
-        return None
-    first_axis = crs.axis_info[0].name.lower()
-    return transformer, "northing" in first_axis or "latitude" in first_axis
+    corners = projections.corners_in(crs, box)
+    return corners and View(crs, corners, projections.is_northing_first(crs))

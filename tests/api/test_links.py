@@ -76,6 +76,12 @@ def test_each_type_has_a_sample_and_a_layer_file(api, links, type, url, version,
     assert etree.fromstring(api.get(found["enclosure"]).content).findtext(".//provider") == provider
 
 
+def test_a_layer_file_defines_its_crs_in_full(api, links):
+    layer = etree.fromstring(api.get(links(crs=("EPSG:900913",))["enclosure"]).content)
+    assert "crs=EPSG:900913&" in layer.findtext(".//datasource")
+    assert layer.findtext(".//wkt").endswith('ID["EPSG",3857]]')
+
+
 def test_text_from_the_web_stays_text_in_a_layer_file(api, links):
     response = api.get(links(name="a' sql='b", title='小麦 <b>"&\x01\r\n', type=ServiceType.WFS)["enclosure"])
     layer = etree.fromstring(response.content).find(".//maplayer")
