@@ -107,6 +107,8 @@ layers = Table(
     _required("crs", ARRAY(Text)),
     Column("time_start", _Moment),
     Column("time_end", _Moment),
+    # Of a tiled layer: what it takes to ask for one of its tiles.
+    Column("tile", JSONB),
     Index("layers_by_service", "service_id", "position"),
     Index("layers_by_likeness", "likeness"),
     Index("layers_by_merit", "merit"),

@@ -199,6 +199,7 @@ def upgrade() -> None:
         sa.Column("crs", postgresql.ARRAY(sa.Text()), nullable=False),
         sa.Column("time_start", sa.DateTime(timezone=True), nullable=True),
         sa.Column("time_end", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("tile", postgresql.JSONB(), nullable=True),
         sa.ForeignKeyConstraint(["service_id"], ["services.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
     )
