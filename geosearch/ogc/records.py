@@ -33,6 +33,22 @@ class TimeExtent(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class Tile:
+    """What it takes to ask for one of a layer's tiles."""
+
+    grid: str
+    crs: str
+    level: str
+    row: int
+    column: int
+    style: str
+    format: str
+    # Each one's name and default value.
+    dimensions: tuple[tuple[str, str], ...] = ()
+    template: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Layer:
     name: str
     title: str | None = None
@@ -42,6 +58,7 @@ class Layer:
     # Only those beyond the service's own list, which can hold thousands.
     crs: tuple[str, ...] = ()
     time: TimeExtent | None = None
+    tile: Tile | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,34 +1,96 @@
 """WMTS 1.0, by key-value pairs or REST."""
 
+import math
+import sys
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
 
+from geosearch.ogc.boxes import width
 from geosearch.ogc.crs import crs_names
 from geosearch.ogc.document import Document
 from geosearch.ogc.elements import MAX_LINE, Children, Element, attribute, distinct, line, local_name, text
 from geosearch.ogc.footprints import FootprintReader
 from geosearch.ogc.layers import Draft, LayerTree
 from geosearch.ogc.ows import describe_service
-from geosearch.ogc.records import Service, ServiceType
+from geosearch.ogc.projection import DEGREES
+from geosearch.ogc.records import Box, Service, ServiceType, Tile
 from geosearch.ogc.times import read_time
+from geosearch.text.secrets import redact
+
+# Grids follow the layers, so each layer's offer is held until the document ends.
+MAX_GRIDS = 32
+MAX_DIMENSIONS = 8
+MAX_NAME = 256
+
+_WEB_MERCATOR = ("EPSG:3857", "EPSG:900913", "EPSG:102100", "EPSG:102113", "EPSG:3785")
+_WGS_84 = ("EPSG:4326", "CRS:84")
+_PICTURES = ("image/png", "image/jpeg")
+_EARTH_RADIUS = 6_378_137
+_MERCATOR_LAST_LATITUDE = 85.05
+_PIXEL_METRES = 0.00028
+
+
+class _Place(NamedTuple):
+    level: str
+    row: int
+    column: int
+
+
+class _Level(NamedTuple):
+    """A number that is missing or makes no sense is 0."""
+
+    name: str
+    scale: float
+    corner: tuple[float, ...]
+    tile_width: int
+    tile_height: int
+    columns: int
+    rows: int
+
+
+class _Grid(NamedTuple):
+    crs: str
+    levels: dict[str, _Level]
+    coarsest: _Level | None
+
+
+class _Offer(NamedTuple):
+    """What a layer says of its tiles: for each grid, a place within its limits if it states any."""
+
+    places: dict[str, _Place | None]
+    style: str
+    format: str
+    dimensions: tuple[tuple[str, str], ...]
+    template: str | None
 
 
 def read(document: Document) -> Service:
     tree = LayerTree(document.warnings)
     footprints = FootprintReader(document.warnings)
     grids_of_layers: list[tuple[Draft, tuple[str, ...]]] = []
+    offers: list[_Offer | None] = []
     formats: dict[str, None] = {}
     template = None
     for event, element in document.stream("Layer"):
         if event == "end" and local_name(element) == "Layer":
             fields = Children(element)
-            grids_of_layers.append((_read_layer(document, tree, footprints, fields), _linked_grids(fields)))
+            draft = _read_layer(document, tree, footprints, fields)
+            grids_of_layers.append((draft, _linked_grids(fields)))
+            if draft.name:
+                offers.append(_offer(fields))
             formats.update(dict.fromkeys(map(line, fields.all("Format"))))
-            template = template or _tile_template(fields)
-    crs_of_grids = _crs_of_grids(document.root)
-    for draft, grids in grids_of_layers:
-        draft.crs = distinct(crs_of_grids.get(grid, "") for grid in grids)
+            template = template or next((url for _, url in _tile_templates(fields)), None)
+    grids = _grids(document.root)
+    for draft, linked in grids_of_layers:
+        draft.crs = distinct(grids[name].crs for name in linked if name in grids)
     service = describe_service(document, ServiceType.WMTS, tree, "GetTile")
-    return replace(service, formats=distinct(formats), advertised_url=service.advertised_url or template)
+    layers = tuple(
+        replace(layer, tile=_tile(offer, grids, layer.bbox)) if offer else layer
+        for layer, offer in zip(service.layers, offers, strict=True)
+    )
+    return replace(service, layers=layers, formats=distinct(formats), advertised_url=service.advertised_url or template)
 
 
 def _read_layer(document: Document, tree: LayerTree, footprints: FootprintReader, fields: Children) -> Draft:
@@ -47,11 +109,138 @@ def _linked_grids(layer: Children) -> tuple[str, ...]:
     return distinct(line(grid) for link in layer.all("TileMatrixSetLink") for grid in link.iterfind("{*}TileMatrixSet"))
 
 
-def _tile_template(layer: Children) -> str | None:
-    tiles = (each for each in layer.all("ResourceURL") if attribute(each, "resourcetype").lower() == "tile")
-    return next((url for each in tiles if 0 < len(url := attribute(each, "template")) <= MAX_LINE), None)
+def _tile_templates(layer: Children) -> Iterator[tuple[str, str]]:
+    """Each with its format."""
+    for each in layer.all("ResourceURL"):
+        if (
+            attribute(each, "resourcetype").lower() == "tile"
+            and 0 < len(url := attribute(each, "template")) <= MAX_LINE
+        ):
+            yield attribute(each, "format"), url
 
 
-def _crs_of_grids(root: Element) -> dict[str | None, str]:
-    grids = map(Children, root.iter("{*}TileMatrixSet"))
-    return {grid.line("Identifier"): crs[0] for grid in grids if (crs := crs_names(grid.all("SupportedCRS")))}
+def _offer(layer: Children) -> _Offer | None:
+    links = map(Children, layer.all("TileMatrixSetLink")[:MAX_GRIDS])
+    places = {grid: _within_limits(link) for link in links if (grid := _name(link.line("TileMatrixSet")))}
+    templates = dict(_tile_templates(layer))
+    formats = distinct(map(_name, templates)) or distinct(_name(line(each)) for each in layer.all("Format"))
+    if not places or not formats:
+        return None
+    format = next((name for name in _PICTURES if name in formats), formats[0])
+    template = templates.get(format) or templates.get("")
+    dimensions = tuple(islice(_default_dimensions(layer), MAX_DIMENSIONS))
+    return _Offer(places, _default_style(layer), format, dimensions, template and redact(template))
+
+
+def _default_style(layer: Children) -> str:
+    styles = layer.all("Style")
+    if not styles:
+        return "default"
+    style = next((each for each in styles if attribute(each, "isdefault") in ("true", "1")), styles[0])
+    return _name(Children(style).identifier("Identifier"))
+
+
+def _default_dimensions(layer: Children) -> Iterator[tuple[str, str]]:
+    for dimension in map(Children, layer.all("Dimension")):
+        name = _name(dimension.line("Identifier"))
+        value = _name(dimension.line("Default") or (dimension.line("Value") or "").partition("/")[0])
+        # Some servers take their key as a dimension.
+        if name and value and redact(parameter := f"?{name}={value}") == parameter:
+            yield name, value
+
+
+def _within_limits(link: Children) -> _Place | None:
+    """The middle of the level that has the fewest tiles."""
+    place, fewest = None, math.inf
+    for limits in map(Children, Children(link.first("TileMatrixSetLimits")).all("TileMatrixLimits")):
+        level = _name(limits.line("TileMatrix"))
+        top, bottom, left, right = (
+            _whole(limits, tag) for tag in ("MinTileRow", "MaxTileRow", "MinTileCol", "MaxTileCol")
+        )
+        if not level or top is None or bottom is None or left is None or right is None or top > bottom or left > right:
+            continue
+        if (count := (bottom - top + 1) * (right - left + 1)) < fewest:
+            place, fewest = _Place(level, (top + bottom) // 2, (left + right) // 2), count
+        if fewest == 1:
+            break
+    return place
+
+
+def _grids(root: Element) -> dict[str, _Grid]:
+    grids = {}
+    for grid in map(Children, root.iter("{*}TileMatrixSet")):
+        if (name := grid.line("Identifier")) and (crs := crs_names(grid.all("SupportedCRS"))):
+            levels = {level.name: level for level in map(_level, grid.all("TileMatrix")) if level.name}
+            grids[name] = _Grid(crs[0], levels, max(levels.values(), key=lambda level: level.scale, default=None))
+    return grids
+
+
+def _level(element: Element) -> _Level:
+    fields = Children(element)
+    return _Level(
+        _name(fields.line("Identifier")),
+        max((0, *_numbers(fields, "ScaleDenominator"))),
+        _numbers(fields, "TopLeftCorner"),
+        *(_whole(fields, tag) or 0 for tag in ("TileWidth", "TileHeight", "MatrixWidth", "MatrixHeight")),
+    )
+
+
+def _tile(offer: _Offer, grids: dict[str, _Grid], footprint: Box | None) -> Tile | None:
+    known = (name for name in offer.places if name in grids)
+    for name in sorted(known, key=lambda name: (grids[name].crs not in _WEB_MERCATOR, grids[name].crs not in _WGS_84)):
+        grid = grids[name]
+        if place := _place(grid, offer.places[name], footprint):
+            return Tile(name, redact(grid.crs), *place, offer.style, offer.format, offer.dimensions, offer.template)
+    return None
+
+
+def _place(grid: _Grid, limited: _Place | None, footprint: Box | None) -> _Place | None:
+    if limited and (level := grid.levels.get(limited.level)):
+        # Some servers state limits that run past the grid's edge.
+        row = min(limited.row, level.rows - 1) if level.rows else limited.row
+        column = min(limited.column, level.columns - 1) if level.columns else limited.column
+        return _Place(level.name, row, column)
+    if not grid.coarsest:
+        return None
+    return (footprint and _covering(grid.crs, grid.coarsest, footprint)) or _Place(grid.coarsest.name, 0, 0)
+
+
+def _covering(crs: str, level: _Level, footprint: Box) -> _Place | None:
+    """The tile under the footprint's middle."""
+    x = (footprint.west + width(footprint) / 2 + 180) % 360 - 180
+    y = (footprint.south + footprint.north) / 2
+    pixel = level.scale * _PIXEL_METRES
+    if crs in _WEB_MERCATOR:
+        latitude = math.radians(max(-_MERCATOR_LAST_LATITUDE, min(y, _MERCATOR_LAST_LATITUDE)))
+        x, y = _EARTH_RADIUS * math.radians(x), _EARTH_RADIUS * math.asinh(math.tan(latitude))
+    elif crs in DEGREES:
+        pixel = math.degrees(pixel / _EARTH_RADIUS)
+    else:
+        return None
+    if len(level.corner) != 2 or not (pixel and level.tile_width and level.tile_height):
+        return None
+    corner = level.corner[::-1] if crs in DEGREES and crs.startswith("EPSG:") else level.corner
+    # Servers get the axis order wrong, so the other is tried when the standard's misses the grid.
+    for left, top in (corner, corner[::-1]):
+        row, column = (top - y) / (pixel * level.tile_height), (x - left) / (pixel * level.tile_width)
+        if 0 <= row < level.rows and 0 <= column < level.columns:
+            return _Place(level.name, int(row), int(column))
+    return None
+
+
+def _name(words: str | None) -> str:
+    """The strings are shared, since layers repeat them."""
+    return sys.intern(redact(words)) if words and len(words) <= MAX_NAME else ""
+
+
+def _whole(fields: Children, tag: str) -> int | None:
+    digits = fields.line(tag) or ""
+    return int(digits) if digits.isdecimal() and len(digits) <= 12 else None
+
+
+def _numbers(fields: Children, tag: str) -> tuple[float, ...]:
+    try:
+        numbers = tuple(map(float, (fields.line(tag) or "").split(maxsplit=1)))
+    except ValueError:
+        return ()
+    return numbers if all(map(math.isfinite, numbers)) else ()

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from geosearch.ogc.boxes import width
 from geosearch.ogc.records import Box, ServiceType
-from geosearch.store.records import Health
+from geosearch.store.records import Health, TileRecord
 
 
 class Polygon(BaseModel):
@@ -61,3 +61,4 @@ class Feature(BaseModel):
     formats: list[str] = Field([], exclude=True)
     advertised_url: str | None = Field(None, exclude=True)
     capabilities_url: str = Field("", exclude=True)
+    tile: TileRecord | None = Field(None, exclude=True)

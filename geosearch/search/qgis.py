@@ -76,10 +76,14 @@ def _wfs(feature: Feature) -> Source:
 
 
 def _wmts(feature: Feature) -> Source:
-    """QGIS's own provider must be told a tile grid. GDAL's chooses one, so of several CRSs we can't say which."""
+    """Unless GDAL is told a tile grid it chooses one, and then of several CRSs we can't say which."""
     layer = feature.properties
     url, name = feature.capabilities_url.replace(",", "%2C"), layer.name.replace('"', "")
-    return Source("raster", "gdal", f'WMTS:{url},layer="{name}"', layer.crs[0] if len(layer.crs) == 1 else None)
+    uri = f'WMTS:{url},layer="{name}"'
+    if tile := feature.tile:
+        grid = tile.grid.replace('"', "")
+        return Source("raster", "gdal", f'{uri},tilematrixset="{grid}"', tile.crs)
+    return Source("raster", "gdal", uri, layer.crs[0] if len(layer.crs) == 1 else None)
 
 
 def _wcs(feature: Feature) -> Source:

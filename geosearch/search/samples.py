@@ -1,7 +1,8 @@
 """A small request that shows what a layer holds."""
 
+import re
 from collections.abc import Sequence
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from geosearch.ogc.addresses import capabilities_request, with_query
 from geosearch.ogc.catalogues.csw import csw_records
@@ -9,9 +10,12 @@ from geosearch.ogc.records import ServiceType
 from geosearch.search.endpoints import usable_address
 from geosearch.search.features import Feature, Link
 from geosearch.search.views import view_of
+from geosearch.store.records import TileRecord
+from geosearch.text.urls import absolute
 
 _FEATURES = 10
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "png", "jpeg", "gif")
+_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 
 def sample_request(feature: Feature) -> Link:
@@ -24,7 +28,8 @@ def sample_request(feature: Feature) -> Link:
         case ServiceType.WCS:
             return _coverage(feature)
         case ServiceType.WMTS:
-            # A request for a tile names a grid and one of its levels, which the index doesn't hold.
+            if feature.tile and (address := _tile_address(feature, feature.tile)):
+                return _sample(address, feature.tile.format, "A tile")
             url = feature.capabilities_url or capabilities_request(layer.service_type, layer.service_url)
             return _sample(url, "application/xml", "Its tile grids")
         case ServiceType.OGCAPI:
@@ -79,6 +84,42 @@ def _coverage(feature: Feature) -> Link:
     name = "COVERAGEID" if version >= "2" else "IDENTIFIERS" if version >= "1.1" else "COVERAGE"
     query = f"SERVICE=WCS&VERSION={_value(version)}&REQUEST=DescribeCoverage&{name}={_value(layer.name)}"
     return _sample(with_query(_endpoint(feature), query), "application/xml", "Its grid and bands")
+
+
+def _tile_address(feature: Feature, tile: TileRecord) -> str | None:
+    layer = feature.properties
+    values = {
+        "LAYER": layer.name,
+        "STYLE": tile.style,
+        "FORMAT": tile.format,
+        "TILEMATRIXSET": tile.grid,
+        "TILEMATRIX": tile.level,
+        "TILEROW": str(tile.row),
+        "TILECOL": str(tile.column),
+    } | dict(tile.dimensions)
+    filled = tile.template and _filled(tile.template, values)
+    by_template = absolute(filled, layer.service_url) if filled else None
+    if by_template and usable_address(layer.service_type, layer.service_url, by_template):
+        return by_template
+    answered = urlsplit(layer.service_url)
+    is_file = answered.path.lower().endswith(".xml")
+    if is_file and by_template:
+        moved = urlsplit(by_template)._replace(scheme=answered.scheme, netloc=answered.netloc)
+        return moved.geturl()
+    # Without a GetTile operation, what a service advertises is a template.
+    advertises_template = "{" in (feature.advertised_url or "")
+    endpoint = layer.service_url if advertises_template else _endpoint(feature)
+    if is_file and endpoint == layer.service_url:
+        return None
+    query = "&".join(f"{_value(name)}={_value(value)}" for name, value in values.items())
+    return with_query(endpoint, f"SERVICE=WMTS&VERSION=1.0.0&REQUEST=GetTile&{query}")
+
+
+def _filled(template: str, values: dict[str, str]) -> str | None:
+    escaped = {name.lower(): quote(value, safe=":") for name, value in values.items()}
+    if any(name.lower() not in escaped for name in _PLACEHOLDER.findall(template)):
+        return None
+    return _PLACEHOLDER.sub(lambda match: escaped[match[1].lower()], template)
 
 
 def _collection(feature: Feature) -> Link:

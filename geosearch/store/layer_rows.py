@@ -43,6 +43,7 @@ def layer_rows(service_id: str, service: Service, url: str) -> Iterator[dict[str
             "crs": layer.crs,
             "time_start": start,
             "time_end": end,
+            "tile": layer.tile,
             **(layer.bbox._asdict() if layer.bbox else dict.fromkeys(Box._fields)),
             "words": layer_words(service_id, service, layer),
             "likeness": likeness(server, layer),

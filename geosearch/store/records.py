@@ -4,10 +4,18 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 from geosearch.ogc.boxes import geographic_box
-from geosearch.ogc.records import Box, Layer, Service, ServiceType, TimeExtent
+from geosearch.ogc.records import Box, Layer, Service, ServiceType, Tile, TimeExtent
 from geosearch.text.secrets import redact
 
 
@@ -29,16 +37,47 @@ def _on_earth(sides: tuple[float, float, float, float]) -> tuple[float, float, f
     raise ValueError("a box is [west, south, east, north] in degrees")
 
 
+def _in_utc(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except OverflowError:
+        raise ValueError("in UTC it must lie between the years 1 and 9999") from None
+
+
 def _none_as_empty(value: Any) -> Any:
     return () if value is None else value
+
+
+def _none_if_invalid(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
 
 
 # PostgreSQL cannot store NUL.
 Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", ""))]
 Shown = Annotated[Text, AfterValidator(redact)]
 Texts = Annotated[tuple[Shown, ...], BeforeValidator(_none_as_empty)]
-Moment = Annotated[datetime, AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC))]
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
 Sides = Annotated[tuple[float, float, float, float], AfterValidator(_on_earth)]
+
+
+class TileRecord(BaseModel, coerce_numbers_to_str=True):
+    """What it takes to ask a WMTS for one of a layer's tiles."""
+
+    grid: Shown = Field(min_length=1)
+    crs: Shown
+    level: Shown = Field(min_length=1)
+    row: int = Field(ge=0, lt=10**12)
+    column: int = Field(ge=0, lt=10**12)
+    style: Shown
+    format: Shown = Field(min_length=1)
+    dimensions: tuple[tuple[Shown, Shown], ...] = Field((), description="Each one's name and default value.")
+    template: Shown | None = None
+
+    def as_tile(self) -> Tile:
+        return Tile(**dict(self))
 
 
 class LayerRecord(BaseModel, coerce_numbers_to_str=True):
@@ -49,10 +88,14 @@ class LayerRecord(BaseModel, coerce_numbers_to_str=True):
     bbox: Sides | None = Field(None, description="West, south, east, north. West > east crosses 180°.")
     crs: Texts = Field((), description="Those beyond the service's own.")
     time: tuple[Moment, Moment | None] | None = Field(None, description="Start and end. No end means up to now.")
+    tile: Annotated[TileRecord, WrapValidator(_none_if_invalid)] | None = Field(
+        None, exclude_if=lambda tile: tile is None
+    )
 
     def as_layer(self) -> Layer:
         bbox, time = self.bbox and Box(*self.bbox), self.time and TimeExtent(*self.time)
-        return Layer(self.name, self.title, self.abstract, self.keywords, bbox, self.crs, time)
+        tile = self.tile.as_tile() if self.tile else None
+        return Layer(self.name, self.title, self.abstract, self.keywords, bbox, self.crs, time, tile)
 
 
 class Description(BaseModel, coerce_numbers_to_str=True):

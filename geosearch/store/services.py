@@ -41,6 +41,7 @@ def layer_record(row: Row[Any]) -> LayerRecord:
         bbox=None if row.west is None else Box(row.west, row.south, row.east, row.north),
         crs=row.crs,
         time=row.time_start and (row.time_start, row.time_end),
+        tile=row.tile,
     )
 
 

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from geosearch.ogc.records import Layer, Service, ServiceType
+from geosearch.ogc.records import Layer, Service, ServiceType, Tile
 from tests.ogc.documents import capabilities, identified, names, native, operation, read, wgs84
 
 GRIDS = "".join(
@@ -30,7 +30,10 @@ def test_reads_a_whole_service():
         crs=("EPSG:3857",),
         formats=("image/png",),
         advertised_url="http://maps.test/wmts?",
-        layers=(Layer("a", "Wheat", bbox=(5, 45, 10, 48), crs=("CRS:84",)), Layer("b")),
+        layers=(
+            Layer("a", "Wheat", bbox=(5, 45, 10, 48), crs=("CRS:84",)),
+            Layer("b", tile=Tile("web", "EPSG:3857", "0", 0, 0, "default", "image/png")),
+        ),
     )
 
 
@@ -57,3 +60,49 @@ def test_a_bad_layer_costs_only_itself():
     service = read(wmts(identified("Layer", None), identified("Layer", "b", "<ows:Title>R & D</ows:Title>")))
     assert names(service) == ["b"]
     assert service.warnings[-1] == "a layer without a name was left out"
+
+
+def limits(level, *bounds):
+    tags = "MinTileRow", "MaxTileRow", "MinTileCol", "MaxTileCol"
+    sides = "".join(f"<{tag}>{bound}</{tag}>" for tag, bound in zip(tags, bounds, strict=True))
+    return f"<TileMatrixLimits><TileMatrix>{level}</TileMatrix>{sides}</TileMatrixLimits>"
+
+
+@pytest.mark.parametrize(
+    ("corner", "stated", "place"),
+    [
+        ("90 -180", "", (0, 3)),
+        ("-180 90", "", (0, 3)),
+        ("nan x", "", (0, 0)),
+        ("90 -180", limits("1", 1, 1, 0, 2), (1, 1)),
+        ("90 -180", limits("1", 2, 2, 4, 4), (1, 3)),
+        ("90 -180", limits("1", -1, "x", 0, 0), (0, 3)),
+        ("90 -180", limits("unknown", 1, 1, 1, 1), (0, 3)),
+    ],
+)
+def test_a_tile_is_within_the_limits_or_under_the_footprint(corner, stated, place):
+    level = (
+        f"<ScaleDenominator>139770566</ScaleDenominator><TopLeftCorner>{corner}</TopLeftCorner><TileWidth>256</TileWidth>"
+        "<TileHeight>256</TileHeight><MatrixWidth>4</MatrixWidth><MatrixHeight>2</MatrixHeight>"
+    )
+    crs = "<ows:SupportedCRS>EPSG:4326</ows:SupportedCRS>"
+    grid = identified("TileMatrixSet", "g", crs, identified("TileMatrix", "1", level))
+    link = f"<TileMatrixSet>g</TileMatrixSet><TileMatrixSetLimits>{stated}</TileMatrixSetLimits>"
+    parts = "<Format>image/png</Format>", wgs84("113 34", "114 35"), f"<TileMatrixSetLink>{link}</TileMatrixSetLink>"
+    tile = read(wmts(identified("Layer", "a", *parts), grid)).layers[0].tile
+    assert (tile.row, tile.column) == place
+
+
+def test_a_tile_has_the_defaults_and_no_key():
+    parts = (
+        identified("Style", "dark"),
+        '<Style isDefault="true"><ows:Identifier>light</ows:Identifier></Style>',
+        identified("Dimension", "Time", "<Default>2002</Default><Value>2001</Value>"),
+        identified("Dimension", "apikey", "<Default>hidden</Default>"),
+        '<ResourceURL resourceType="tile" format="image/jpeg" template="/{Time}/{TileRow}?token=hidden"/>',
+        tiled("flat", "web"),
+    )
+    [layer] = read(wmts(identified("Layer", None), identified("Layer", "a", *parts))).layers
+    assert layer.tile == Tile(
+        "web", "EPSG:3857", "0", 0, 0, "light", "image/jpeg", (("Time", "2002"),), "/{Time}/{TileRow}"
+    )
