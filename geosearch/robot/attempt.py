@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 # A longer wait ends the visit, and frees its place for another site.
 SHORT_WAIT = 2
 _PAUSE_BEFORE_RETRY = 1
+_PAUSES_IN_AN_OUTAGE = (1, 4, 16, 64)
 _RELEVANCE_OF_A_CLUE = 0.7
 
 
@@ -142,9 +143,9 @@ class Attempt:
 
     def _fail(self, error: FetchError) -> None:
         entry, failure = self.entry, error.failure
-        if self._deserves_retry(error):
+        if pause := self._pause_before_retry(error):
             entry.tries += 1
-            self.fetcher.paces[entry.site].pause(_PAUSE_BEFORE_RETRY)
+            self.fetcher.paces[entry.site].pause(pause)
         elif entry.fallback_url and failure.may_be_wrong_scheme:
             self.harvest.met.append(entry.but(url=entry.fallback_url))
             entry.outcome, entry.detail = Outcome.MOVED, redact(entry.fallback_url)
@@ -153,6 +154,16 @@ class Attempt:
             goes_on = entry.role == Role.CATALOGUE or (entry.typed and not entry.ask)
             if goes_on and failure.may_be_a_service and not isinstance(error, Barred):
                 self.harvest.met += Leads(entry, Reading(entry.url))
+
+    def _pause_before_retry(self, error: FetchError) -> float | None:
+        entry = self.entry
+        # That a host which gave its robots.txt now takes no connection is no fault of this address.
+        if error.failure is Failure.UNREACHABLE and not entry.typed and not isinstance(error, Barred):
+            return _PAUSES_IN_AN_OUTAGE[entry.tries] if entry.tries < len(_PAUSES_IN_AN_OUTAGE) else None
+        dropped = error.failure is Failure.BROKEN and not entry.tries
+        if dropped and [earlier.outcome for earlier in self.harvest.attempted[-1:]] == [Failure.BROKEN]:
+            return _PAUSES_IN_AN_OUTAGE[1]
+        return _PAUSE_BEFORE_RETRY if self._deserves_retry(error) else None
 
     def _deserves_retry(self, error: FetchError) -> bool:
         """A broken page costs one request. Seeds, services, catalogues and robots.txt are worth a second."""

@@ -113,7 +113,7 @@ class Focused(Strategy):
             case Role.CANDIDATE | Role.SIBLING:
                 return (3 + _precision(entry)) * effort.share_of_questions()
             case Role.CATALOGUE:
-                return 1
+                return max(0.02, effort.share(entry.url))  # it is read to its end, but barren pages give way
             case Role.RESOURCE:
                 return effort.share(entry.url)
             case Role.SITEMAP:

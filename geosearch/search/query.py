@@ -125,7 +125,11 @@ def _choice(choices: type[E], parameter: str, text: str) -> E:
 
 
 def _health(text: str) -> tuple[Health, ...]:
-    return tuple(Health) if text == "all" else tuple(_choice(Health, "health", name) for name in text.split(","))
+    return (
+        tuple(Health)
+        if text.strip().lower() == "all"
+        else tuple(_choice(Health, "health", name) for name in text.split(","))
+    )
 
 
 def _site(text: str) -> str:

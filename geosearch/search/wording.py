@@ -1,47 +1,74 @@
 """The words of a query. Any text is a query: what is not a word, a quote or a minus is passed over."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 from geosearch.store.words import IN_TITLE
-from geosearch.text.tokens import search_tokens
+from geosearch.text.tokens import is_pair, search_tokens, split_tokens
 
 _QUOTES = '"“”„«»「」'
 _PART = re.compile(rf"((?<!\S)-)?(?:[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]?|([^\s{_QUOTES}]+))")
 
 Phrase = tuple[str, ...]
+# Any one of its phrases will do.
+Term = tuple[Phrase, ...]
 
 
 @dataclass(frozen=True)
 class Wording:
-    wanted: tuple[Phrase, ...] = ()
-    unwanted: tuple[Phrase, ...] = ()
+    wanted: tuple[Term, ...] = ()
+    unwanted: tuple[Term, ...] = ()
     # There was text, but not one word in it.
     wordless: bool = False
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        wanted: list[Phrase] = []
-        unwanted: list[Phrase] = []
+        wanted: list[Term] = []
+        unwanted: list[Term] = []
         for minus, quoted, bare in _PART.findall(text):
-            if words := tuple(search_tokens(quoted or bare)):
-                (unwanted if minus else wanted).extend([words] if quoted or minus else [(word,) for word in words])
+            if search_tokens(quoted or bare):
+                (unwanted if minus else wanted).extend(
+                    [_spellings(quoted or bare)] if quoted or minus else _terms(bare)
+                )
         wordless = bool(text.strip(" *")) and not wanted and not unwanted
         return cls(tuple(dict.fromkeys(wanted)), tuple(unwanted), wordless)
 
     @property
     def words(self) -> list[str]:
-        return list(dict.fromkeys(word for phrase in self.wanted for word in phrase))
+        return list(dict.fromkeys(word for term in self.wanted for phrase in term for word in phrase))
 
     def tsquery(self) -> str:
-        return " & ".join([*map(_phrase, self.wanted), *(f"!{_phrase(phrase)}" for phrase in self.unwanted)])
+        wanted, unwanted = ([_any(term, "'{}'", "<->") for term in terms] for terms in (self.wanted, self.unwanted))
+        return " & ".join([*wanted, *(f"!{term}" for term in unwanted)])
 
     def tsquery_within(self, weights: str) -> str:
-        """Match only where every word stands in a field of one of these weights."""
-        marked = (f"'{IN_TITLE}{word}'" if weights == "A" else f"'{word}':{weights}" for word in self.words)
-        return " & ".join(marked)
+        """Match only where every term stands in a field of one of these weights."""
+        form = f"'{IN_TITLE}{{}}'" if weights == "A" else f"'{{}}':{weights}"
+        return " & ".join(_any(term, form, "&") for term in self.wanted)
 
 
-def _phrase(words: Phrase) -> str:
-    return "(" + " <-> ".join(f"'{word}'" for word in words) + ")"
+def _spellings(text: str) -> Term:
+    return tuple(dict.fromkeys([tuple(search_tokens(text)), tuple(split_tokens(text))]))
+
+
+def _terms(text: str) -> Iterator[Term]:
+    words = search_tokens(text)
+    if words != split_tokens(text):
+        yield _spellings(text)
+        return
+    # Chinese words are typed without spaces, so a pair may span two of them. Each character must be in some pair.
+    for before, word, after in zip(["", *words[:-1]], words, [*words[1:], ""], strict=True):
+        if not _overlap(before, word):
+            yield ((word,),)
+        if is_pair(word):
+            yield ((word,), (after,)) if _overlap(word, after) else ((word,),)
+
+
+def _overlap(first: str, second: str) -> bool:
+    return is_pair(first) and is_pair(second) and first[1] == second[0]
+
+
+def _any(term: Term, form: str, joint: str) -> str:
+    return "(" + " | ".join(f" {joint} ".join(map(form.format, phrase)) for phrase in term) + ")"

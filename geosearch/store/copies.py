@@ -12,7 +12,7 @@ from geosearch.ogc.addresses import identity
 from geosearch.ogc.records import Layer, ServiceType
 
 # Two services are one server's if one lies at or below the other once a last `/wms` or `/ows` is left off, or if they
-# share a title and their paths name no different year or number.
+# say the very same and their paths name no different year or number.
 # The original is on the one that works, needs no key, offers the most, and has the shortest address.
 _MARK = text(r"""
     WITH suspects AS (
@@ -22,7 +22,7 @@ _MARK = text(r"""
         SELECT likeness FROM layers
         WHERE service_id = ANY(ARRAY(SELECT id FROM services WHERE site = ANY(:sites))) AND is_copy
     ), alike AS (
-        SELECT layers.id, likeness, is_copy, service_id, services.title,
+        SELECT layers.id, likeness, is_copy, service_id, digest,
             regexp_replace(path, '/(ows|wms|wfs|wcs|(gwc/service/)?wmts|service)?/?$', '') || '/' AS root,
             regexp_replace(path, '\d\.\d\.\d|\D', '', 'g') AS numbers,
             dense_rank() OVER (
@@ -36,7 +36,7 @@ _MARK = text(r"""
         SELECT DISTINCT copy.id FROM alike AS copy JOIN alike AS better USING (likeness)
         WHERE better.rank < copy.rank AND better.rank <= 20 AND (
             better.root ^@ copy.root OR copy.root ^@ better.root
-            OR (better.title, better.numbers) = (copy.title, copy.numbers)
+            OR (better.digest, better.numbers) = (copy.digest, copy.numbers)
         )
     )
     UPDATE layers SET is_copy = NOT is_copy
@@ -55,7 +55,7 @@ def likeness(server: str, layer: Layer) -> int:
     name = layer.name.rpartition(":")[2]
     box = layer.bbox and [round(side, 4) + 0.0 for side in layer.bbox]
     title = (layer.title or layer.name).removeprefix(layer.name)
-    described = repr((server, name, title, layer.abstract, box, layer.time))
+    described = repr((server, name, title, layer.abstract, layer.keywords, box, layer.time))
     return int.from_bytes(blake2b(described.encode(), digest_size=8).digest(), signed=True)
 
 

@@ -59,8 +59,16 @@ def save_services(connection: Connection, findings: Sequence[Finding]) -> None:
     if revised := [id for id in changed if id in stored]:
         unlisted = layers.c.service_id == any_(_array(revised)), layers.c.id != all_(_array(listed))
         connection.execute(delete(layers).where(*unlisted))
-    if changed:
-        mark_copies(connection, changed, [stored[id].site for id in revised])
+    # Which of two alike layers is the original also depends on how their services are doing.
+    restated = [
+        row["id"] for row in rows if row["id"] in stored and _standing(row) != _standing(stored[row["id"]]._asdict())
+    ]
+    if changed or restated:
+        mark_copies(connection, changed + restated, [stored[id].site for id in revised])
+
+
+def _standing(row: dict[str, Any]) -> tuple[str, bool, str]:
+    return row["health"], row["needs_key"], row["url"]
 
 
 def _service_row(id: str, finding: Finding, stored: Row[Any] | None) -> dict[str, Any]:

@@ -9,8 +9,10 @@ import regex
 # Scripts that are written without spaces are indexed by pairs of characters.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _TOKEN = regex.compile(rf"(?V1)({_UNSPACED}+)|([[\p{{L}}\p{{M}}]--{_UNSPACED}]{{1,64}}|\d{{1,64}})")
+_PAIR = regex.compile(f"{_UNSPACED}{{2}}")
+_PIECE = regex.compile(rf"(?V1){_UNSPACED}+|[[\p{{L}}\p{{M}}\p{{Cf}}]--{_UNSPACED}]+|\d+")
 _CAMEL_HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
-_ACCENTS = regex.compile(r"[\u0300-\u036f\u00ad\u200b-\u200d]+")
+_ACCENTS = regex.compile(r"[\u0300-\u036f\u00ad\u200b-\u200d\u0591-\u05bd\u05c1\u05c2\u064b-\u0652]+")
 _STROKED = {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
 _IRREGULAR = {"leaves": "leaf", "calves": "calf", "wolves": "wolf", "shelves": "shelf", "indices": "index"}
 _IRREGULAR |= {"analyses": "analysis", "oases": "oasis", "geese": "goose", "oxen": "ox", "children": "child"}
@@ -36,6 +38,16 @@ def search_tokens(text: str) -> list[str]:
     return list(map(_singular, tokens(text)))
 
 
+def split_tokens(text: str) -> list[str]:
+    """With landUse as two words."""
+    return search_tokens(_CAMEL_HUMP.sub(" ", text))
+
+
+def is_pair(token: str) -> bool:
+    """Whether it is two characters of a script without spaces."""
+    return len(token) == 2 and not token.isascii() and bool(_PAIR.match(token))
+
+
 def index_tokens(text: str) -> list[tuple[str, int]]:
     """Return every token that should find a text, each with its place in it, in order of place."""
     placed = []
@@ -50,20 +62,30 @@ def index_tokens(text: str) -> list[tuple[str, int]]:
 @lru_cache(maxsize=100_000)
 def _parts(word: str) -> tuple[tuple[str, int], ...]:
     """Besides what a query gives: landUse both whole and in parts, and each single Chinese character."""
-    parts = search_tokens(_CAMEL_HUMP.sub(" ", word))
-    characters = [] if word.isascii() else [each for run, _ in _TOKEN.findall(fold(word)) for each in run]
-    others = {*search_tokens(word), *characters}.difference(parts)
-    return (*((token, 0) for token in sorted(others)), *((token, offset) for offset, token in enumerate(parts)))
+    placed: dict[tuple[str, int], None] = {}
+    start = 0
+    for piece in _PIECE.findall(unicodedata.normalize("NFKC", word)):
+        parts = split_tokens(piece)
+        # Each stands where the tokens that it overlaps do, so that a phrase can lead into it and out of it.
+        for offset, part in enumerate(parts):
+            at_an_end = len(parts) > 1 and offset in (0, len(parts) - 1)
+            others = list(part) if is_pair(part) else search_tokens(piece) if at_an_end else []
+            placed.update(dict.fromkeys((token, start + offset) for token in (*others, part)))
+        start += len(parts)
+    return tuple(placed)
 
 
 def _singular(word: str) -> str:
-    """Return one stem for an English noun and its plural. It need not be a word: house and houses give "hous"."""
+    """Return one stem for an English noun and its plural. It need not be a word: house and houses give "hou"."""
     word = _IRREGULAR.get(word, word)
-    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
-        word = word[:-1]
+    word = _without_s(word)
     if len(word) > 3 and word.endswith("ie"):
         return word[:-2] + "y"
-    return word[:-1] if len(word) > 3 and word.endswith(("se", "xe", "ze", "che", "she", "oe")) else word
+    return _without_s(word[:-1]) if len(word) > 3 and word.endswith(("se", "xe", "ze", "che", "she", "oe")) else word
+
+
+def _without_s(word: str) -> str:
+    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word
 
 
 @cache

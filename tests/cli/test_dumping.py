@@ -52,6 +52,7 @@ def test_import_needs_little_and_takes_a_file_as_windows_saves_it():
     ("bad", "named"),
     [
         ("{", "JSON"),
+        (json.dumps(LEAST | {"layers": [{"name": "x", "time": ["0001-01-01T00:00:00+14:00", None]}]}), "time"),
         (json.dumps(LEAST | {"type": "FTP"}), "type"),
         (json.dumps(LEAST | {"url": "javascript:alert(1)"}), "url"),
         (json.dumps(LEAST | {"layers": [{"title": "x"}]}), "layers.0.name"),

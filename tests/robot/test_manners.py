@@ -5,6 +5,8 @@ from itertools import pairwise
 
 import pytest
 
+from geosearch.net.connections import Connection
+from geosearch.net.failures import Failure, FetchError
 from tests.support.databases import crawl, exported, rows, run
 from tests.support.documents import wms
 from tests.support.web import Reply, links, redirect
@@ -153,3 +155,17 @@ def test_broken_pages_cost_one_request_each_and_hold_up_no_other_host(web, monke
 def test_it_stops_and_says_why_when_the_seeds_have_no_links(web):
     result = run("crawl", *(web().page("/", "Hello") for _ in range(3)), "--delay", 0)
     assert result.stdout.endswith("Stopped: no links are left to follow.\n")
+
+
+def test_a_host_that_is_down_for_a_moment_keeps_its_links(web, monkeypatch):
+    site = web()
+    site.page("/a", links(site.service("/soil/wms", wms=wms())))
+    get, refusals = Connection.get, [FetchError(Failure.UNREACHABLE, "no connection")]
+
+    async def down_once(self, url, headers):
+        if url.endswith("/a") and refusals:
+            raise refusals.pop()
+        return await get(self, url, headers)
+
+    monkeypatch.setattr(Connection, "get", down_once)
+    assert (crawl(site.page("/", links("/a")))["services"], refusals) == (1, [])

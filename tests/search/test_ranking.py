@@ -144,3 +144,24 @@ def test_the_snippet_shows_the_words_where_they_stand(api, store):
     snippet = api.get("/search?q=gewasser").json()["features"][0]["properties"]["snippet"]
     assert "Alle Gewässer des Landes" in snippet
     assert len(snippet) < 210
+
+
+@pytest.mark.parametrize("title", ["The OpenStreetMap roads", "ws:landUse_2020", "2020年河南省 NDVI监测", "مِيَاه"])
+def test_a_title_in_quotes_finds_its_layer_and_with_a_minus_leaves_it_out(store, titles, title):
+    store(URL, (title, None))
+    assert (titles(q=f'"{title}"'), titles(q=f'-"{title}"')) == ([title], [])
+
+
+@pytest.mark.parametrize(
+    ("q", "title", "found"),
+    [
+        ("landCover", "Land cover", True),
+        ("OpenStreetMap", "Openstreetmap", True),
+        ("河南土壤湿度", "河南省土壤湿度监测", True),
+        ("河南土壤湿度", "河南省土壤类型", False),
+        ("tsunami plateau poi atlas lens", "Tsunamis, plateaus, POIs, atlases, lenses", True),
+    ],
+)
+def test_words_as_people_type_them(store, titles, q, title, found):
+    store(URL, (title, None))
+    assert bool(titles(q=q)) == found

@@ -56,3 +56,16 @@ def test_a_service_for_each_year_is_no_copy(store, path):
     for year in (2010, 2020):
         store(HOST + path.format(year), wheat(), title="Web Map Service")
     assert len(shown()) == 2
+
+
+def test_a_copy_takes_over_when_the_originals_service_dies(store):
+    store(f"{HOST}/wms", wheat())
+    store(f"{HOST}/farm/wms", wheat())
+    store(f"{HOST}/wms", wheat(), health="dead")
+    assert shown() == [f"{HOST}/farm/wms"]
+
+
+def test_sibling_workspaces_are_no_copies_but_a_whole_service_under_another_name_is(store):
+    for path, name in {"/geoserver/a/wms": "a:wheat", "/geoserver/b/wms": "b:wheat", "/maps/b": "b:wheat"}.items():
+        store(HOST + path, wheat(name), title="Web Map Service")
+    assert shown() == [f"{HOST}/geoserver/a/wms", f"{HOST}/maps/b"]
