@@ -70,7 +70,7 @@ def serving():
 
 
 def pass_on_complaints(lines):
-    sys.stderr.writelines(line for line in lines if not line.startswith(("  Search:", "  Token:")))
+    sys.stderr.writelines(line for line in lines if not line.startswith("  "))
 
 
 def connect(port):

@@ -23,7 +23,10 @@ class Database:
         self.url = url
         self._cluster = cluster
         # Parameters are kept out of error messages, since addresses among them may hold keys.
-        self.engine = create_engine("postgresql+psycopg://", creator=self._connect, hide_parameters=True, pool_size=10)
+        # The connection last used is taken first, since its server process has the most of the tables mapped.
+        self.engine = create_engine(
+            "postgresql+psycopg://", creator=self._connect, hide_parameters=True, pool_size=10, pool_use_lifo=True
+        )
 
     def call(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Call `work` with a connection, in a transaction of its own."""
