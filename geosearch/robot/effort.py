@@ -11,6 +11,8 @@ from typing import NamedTuple
 _WHOLE_SITE = ""
 _QUESTIONS = "?"
 _MAX_PATTERNS = 200
+# Without a floor, a large trap's waiting addresses would all have to be ranked down again after every page.
+_LEAST_SHARE = 1e-5
 # The first folder that is no language code, and whether there is a query.
 _PATTERN = re.compile(r"https?://[^/]+/(?:[^/?;]{0,2}/)?([^/?;]{0,40})[^?]*(\??)")
 _NUMBER = re.compile(r"[\da-f-]{16,}|\d+")
@@ -29,7 +31,8 @@ class Effort:
     def share(self, url: str) -> float:
         pattern, site = self._tally(pattern_of(url)), self._tally(_WHOLE_SITE)
         runaway = max(0, pattern.growth - 5) + max(0, site.growth - 30) / 5
-        return float(0.6 ** min(runaway, 200) / (1 + (pattern.barren / 80) ** 2) / (1 + site.barren / 200))
+        share = 0.6 ** min(runaway, 100) / (1 + (pattern.barren / 80) ** 2) / (1 + site.barren / 200)
+        return max(_LEAST_SHARE, float(share))
 
     def share_of_questions(self) -> float:
         return 1 / (1 + (self._tally(_QUESTIONS).barren / 20) ** 2)
