@@ -65,8 +65,8 @@ def _findings(lines: Iterable[bytes], imported: Imported, complain: Callable[[in
 def _batches(findings: Iterable[Finding]) -> Iterator[list[Finding]]:
     batch, rows = [], 0
     for finding in findings:
-        batch.append(finding)
-        rows += 1 + len(finding.layer_rows)
+        batch.append(finding.prepared())
+        rows += 1 + len(finding.service.layers)
         if rows >= _ROWS_PER_TRANSACTION:
             yield batch
             batch, rows = [], 0

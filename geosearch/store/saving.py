@@ -1,11 +1,11 @@
 """Saves services with their layers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
 from sqlalchemy import Connection, Row, Text, all_, any_, delete, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY
@@ -19,7 +19,7 @@ from geosearch.store.tables import layers, services
 from geosearch.text.secrets import redact
 from geosearch.text.urls import site_of
 
-_LAYERS_AT_ONCE = 10_000
+_LAYERS_AT_ONCE = 3000
 
 
 @dataclass(frozen=True)
@@ -31,16 +31,19 @@ class Finding:
     crawl_id: int | None = None
     health: str | None = None
     key_withheld: bool = False
+    prepared_rows: Sequence[dict[str, Any]] = ()
 
     @cached_property
     def id(self) -> str:
         """The same in every database, so links to a service outlive an export and import."""
         return short_id(identity(self.service.type, self.request_url))
 
-    @cached_property
-    def layer_rows(self) -> list[dict[str, Any]]:
-        """Most of the work of saving, which an import does while the database takes the batch before."""
-        return list(layer_rows(self.id, self.service, self.request_url))
+    def layer_rows(self) -> Iterable[dict[str, Any]]:
+        return self.prepared_rows or layer_rows(self.id, self.service, self.request_url)
+
+    def prepared(self) -> Self:
+        """Do most of the work of saving now, as an import does while the database takes the batch before."""
+        return replace(self, prepared_rows=list(self.layer_rows()))
 
 
 def save_services(connection: Connection, findings: Sequence[Finding]) -> None:
@@ -51,7 +54,7 @@ def save_services(connection: Connection, findings: Sequence[Finding]) -> None:
     upsert(connection, services, rows)
 
     changed = [row["id"] for row in rows if row["id"] not in stored or stored[row["id"]].digest != row["digest"]]
-    changed_rows = (row for id in changed for row in by_id[id].layer_rows)
+    changed_rows = (row for id in changed for row in by_id[id].layer_rows())
     listed: list[str] = []
     while batch := list(islice(changed_rows, _LAYERS_AT_ONCE)):
         upsert(connection, layers, batch)
