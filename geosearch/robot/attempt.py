@@ -27,7 +27,7 @@ from geosearch.text.urls import site_of
 log = logging.getLogger(__name__)
 
 # A longer wait ends the visit, and frees its place for another site.
-SHORT_WAIT = 2
+_SHORT_WAIT = 2
 _PAUSE_BEFORE_RETRY = 1
 _PAUSES_IN_AN_OUTAGE = (1, 4, 16, 64)
 _RELEVANCE_OF_A_CLUE = 0.7
@@ -95,7 +95,7 @@ class Attempt:
 
     def _put_off_if_early(self) -> None:
         # Once under way, an attempt sleeps instead: starting over would never get it further.
-        if not self._requests and self.fetcher.paces[self.entry.site].wait > SHORT_WAIT:
+        if not self._requests and self.fetcher.paces[self.entry.site].wait > _SHORT_WAIT:
             raise NotYet
 
     def _succeed(self, reading: Reading) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from functools import cached_property
+from functools import lru_cache
 
-from sqlalchemy import Connection, bindparam, func, insert, select, update
+from sqlalchemy import Connection, Text, bindparam, cast, func, insert, select, update
 
 from geosearch.errors import GeosearchError
 from geosearch.net.guard import Access
@@ -40,15 +40,20 @@ class Crawl:
     access: Access
     same_host: bool
 
-    @cached_property
-    def _seed_sites(self) -> set[str]:
-        return {site_of(f"http://{f'[{host}]' if ':' in host else host}/") for host, _ in self.access.typed}
-
     def rank(self, entry: Entry, effort: Effort) -> Entry:
         entry.priority = 2 * FIRST if entry.typed else self.strategy.priority(entry, effort)
-        if self.same_host and entry.site not in self._seed_sites:
+        if self.same_host and entry.site not in _seed_sites(self.access):
             entry.outcome, entry.detail = Outcome.OTHER_HOST, "--same-host leaves other hosts alone"
         return entry
+
+
+# Every visit loads its crawl, whose access rules name each of what may be thousands of seeds.
+_read_access = lru_cache(maxsize=16)(Access.model_validate_json)
+
+
+@lru_cache(maxsize=16)
+def _seed_sites(access: Access) -> frozenset[str]:
+    return frozenset(site_of(f"http://{f'[{host}]' if ':' in host else host}/") for host, _ in access.typed)
 
 
 def seed_urls(seed: str) -> list[str]:
@@ -77,7 +82,8 @@ def start_crawl(
 
 
 _CRAWL = (
-    select(*crawls.c["strategy", "discriminator", "access", "same_host"], knowledge.c.learnt_at)
+    select(*crawls.c["strategy", "discriminator", "same_host"], knowledge.c.learnt_at)
+    .add_columns(cast(crawls.c.access, Text).label("access"))
     .outerjoin(knowledge, knowledge.c.name == crawls.c.discriminator)
     .where(crawls.c.id == bindparam("id"))
 )
@@ -92,7 +98,7 @@ def load_crawl(connection: Connection, id: int) -> Crawl:
         if row.discriminator not in _learnt or _learnt[row.discriminator][0] != row.learnt_at:
             _learnt[row.discriminator] = row.learnt_at, Knowledge.load(connection, row.discriminator)
         strategy = Focused(_learnt[row.discriminator][1])
-    return Crawl(id, strategy, Access.model_validate(row.access), row.same_host)
+    return Crawl(id, strategy, _read_access(row.access), row.same_host)
 
 
 def resume_crawl(connection: Connection, more_requests: int | None, changes: dict[str, object]) -> int:

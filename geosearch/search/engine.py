@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, text
 
-from geosearch.ogc.records import Box
 from geosearch.search import counting
 from geosearch.search.features import Feature, Polygon, Properties
 from geosearch.search.matching import Matching
@@ -13,6 +12,7 @@ from geosearch.search.query import Query
 from geosearch.search.ranking import rank
 from geosearch.search.sampling import take_sample
 from geosearch.search.snippets import snippet
+from geosearch.store.services import box_of
 from geosearch.text.secrets import redact
 
 _COMMONEST_CRS = ["CRS:84", "EPSG:4326", "EPSG:3857"]
@@ -54,13 +54,13 @@ def search(connection: Connection, query: Query, seconds: float, facets: bool = 
     hits = rank(matching, count.sample)[query.offset :]
     scores = {hit.id: hit.score for hit in hits[: query.limit]}
     features = get_layers(connection, list(scores))
-    capped = {feature.properties.service_id for feature in features} if query.per_service else set()
-    by_service = counting.in_services(matching, list(capped)) if count.by_service is None else count.by_service
     for feature in features:
-        layer = feature.properties
-        layer.score = float(f"{scores[feature.id]:.4g}")
-        layer.snippet = snippet(layer, query.wording.words)
-        if query.per_service:
+        feature.properties.score = float(f"{scores[feature.id]:.4g}")
+        feature.properties.snippet = snippet(feature.properties, query.wording.words)
+    if query.per_service and features:
+        listed = [feature.properties for feature in features]
+        by_service = count.by_service or counting.in_services(matching, list({layer.service_id for layer in listed}))
+        for layer in listed:
             layer.more_in_service = max(0, by_service[layer.service_id] - query.per_service)
     by_kind = counting.facets(matching, count.sample) if facets else None
     return Results(features, count.matched, count.by_service is None, len(hits) > query.limit > 0, by_kind)
@@ -74,7 +74,7 @@ def get_layers(connection: Connection, ids: Sequence[str]) -> list[Feature]:
 
 
 def _feature(row: Row[Any]) -> Feature:
-    box = None if row.west is None else Box(row.west, row.south, row.east, row.north)
+    box = box_of(row)
     return Feature(
         id=row.id,
         bbox=box,

@@ -11,7 +11,7 @@ from geosearch.store.paging import Slice, one_slice
 from geosearch.store.records import LayerRecord, ServiceRecord, ServiceSummary
 from geosearch.store.tables import layers, services
 
-LAYER_COLUMNS = [column for column in layers.c if column.name not in ("footprint", "words")]
+_LAYER_COLUMNS = [column for column in layers.c if column.name not in ("footprint", "words")]
 
 
 def list_services(connection: Connection, type: ServiceType | None, limit: int, offset: int) -> Slice[ServiceSummary]:
@@ -32,13 +32,17 @@ def all_services(connection: Connection) -> Iterator[ServiceRecord]:
         yield _with_layers(connection, row)
 
 
-def layer_record(row: Row[Any]) -> LayerRecord:
+def box_of(layer: Row[Any]) -> Box | None:
+    return None if layer.west is None else Box(layer.west, layer.south, layer.east, layer.north)
+
+
+def _layer_record(row: Row[Any]) -> LayerRecord:
     return LayerRecord(
         name=row.name,
         title=row.title,
         abstract=row.abstract,
         keywords=row.keywords,
-        bbox=None if row.west is None else Box(row.west, row.south, row.east, row.north),
+        bbox=box_of(row),
         crs=row.crs,
         time=row.time_start and (row.time_start, row.time_end),
         tile=row.tile,
@@ -46,5 +50,5 @@ def layer_record(row: Row[Any]) -> LayerRecord:
 
 
 def _with_layers(connection: Connection, service: Row[Any]) -> ServiceRecord:
-    query = select(*LAYER_COLUMNS).where(layers.c.service_id == service.id).order_by(layers.c.position)
-    return ServiceRecord(**service._asdict(), layers=[layer_record(row) for row in connection.execute(query)])
+    query = select(*_LAYER_COLUMNS).where(layers.c.service_id == service.id).order_by(layers.c.position)
+    return ServiceRecord(**service._asdict(), layers=[_layer_record(row) for row in connection.execute(query)])

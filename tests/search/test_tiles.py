@@ -15,7 +15,7 @@ from geosearch.ogc.records import Layer, Service, ServiceType, Tile
 from geosearch.store.records import Document, LayerRecord
 from geosearch.store.saving import Finding, save_services
 from geosearch.store.services import get_service
-from tests.support.mapservers import serving
+from tests.support.mapservers import serving, wheat_source
 
 TILE = Tile("web", "EPSG:3857", "2", 1, 3, "light", "image/png", (("Time", "2002"),))
 KVP = "https://maps.example.org/wmts"
@@ -59,11 +59,7 @@ def test_the_sample_goes_to_a_usable_address(api, store, url, template, ending):
 
 @pytest.fixture
 def tile_server(mapserver, tmp_path):
-    source = {
-        "type": "wms",
-        "req": {"url": mapserver, "layers": "wheat", "transparent": True},
-        "coverage": {"bbox": [113.2, 34.2, 113.8, 34.8], "srs": "EPSG:4326"},
-    }
+    source = wheat_source(mapserver)
     configuration = {
         "services": {"wmts": {"kvp": True, "restful": True}},
         "layers": [{"name": "wheat", "title": "Wheat", "sources": ["tiles"]}],

@@ -25,14 +25,19 @@ def mapserver():
         yield f"{origin}/cgi-bin/mapserv?map={quote(str(FARM / 'farm.map'))}"
 
 
-@pytest.fixture(scope="session")
-def mapproxy(mapserver, tmp_path_factory):
-    """The address of a WMS with the layer `wheat_cached`, a cache of MapServer's `wheat`."""
-    source = {
+def wheat_source(mapserver):
+    """MapServer's layer `wheat`, as a source in MapProxy's configuration."""
+    return {
         "type": "wms",
         "req": {"url": mapserver, "layers": "wheat", "transparent": True},
         "coverage": {"bbox": [113.2, 34.2, 113.8, 34.8], "srs": "EPSG:4326"},
     }
+
+
+@pytest.fixture(scope="session")
+def mapproxy(mapserver, tmp_path_factory):
+    """The address of a WMS with the layer `wheat_cached`, a cache of MapServer's `wheat`."""
+    source = wheat_source(mapserver)
     configuration = {
         "services": {"wms": {"md": {"title": "Farm map cache"}}},
         "layers": [{"name": "wheat_cached", "title": "Winter wheat, cached", "sources": ["tiles"]}],
