@@ -21,6 +21,8 @@ _COMMANDS = {
     "inspect": ("inspecting", "Say what a file or an address is, with no database."),
     "export": ("dumping", "Write every service as a line of JSON."),
     "import": ("dumping", "Load services from an export."),
+    "backup": ("backing_up", "Write all that is stored to one file."),
+    "restore": ("backing_up", "Load a backup."),
 }
 
 
