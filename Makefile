@@ -11,7 +11,7 @@ demo: $(INSTALLED)
 	$(BIN)/geosearch demo
 
 test: $(INSTALLED) $(PEERS)/installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 4
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

@@ -47,9 +47,12 @@ async def read_response(response: Response, base: str | None = None) -> Reading:
 
 async def ask(fetcher: Fetcher, clue: Clue, admit: Admit | None = None) -> Reading:
     """Ask for capabilities the standard way and, if the server is fussy, the way that the link did."""
+    standard = capabilities_request(clue.type, clue.url)
+    return await ask_through(lambda url: fetcher.get(url, fetcher.document_limits, admit), clue, standard)
 
-    async def fetch(url: str) -> Response:
-        return await fetcher.get(url, fetcher.document_limits, admit)
+
+async def ask_through(fetch: Callable[[str], Awaitable[Response]], clue: Clue, request: str) -> Reading:
+    """Begin with this request, and follow it up as the answer demands."""
 
     async def read(url: str) -> Reading:
         return await read_response(await fetch(url))
@@ -61,10 +64,9 @@ async def ask(fetcher: Fetcher, clue: Clue, admit: Admit | None = None) -> Readi
             return await read(with_query(response.url, f"VERSION={version}"))
         return await read_response(response)
 
-    standard = capabilities_request(clue.type, clue.url)
-    linked_differently = asks_for_capabilities(clue.url) and clue.url != standard
+    linked_differently = asks_for_capabilities(clue.url) and clue.url != request
     try:
-        reading = await read_with_version_if_wanted(standard)
+        reading = await read_with_version_if_wanted(request)
     except FetchError as error:
         if not linked_differently or not error.failure.may_be_a_service:
             raise
@@ -73,7 +75,7 @@ async def ask(fetcher: Fetcher, clue: Clue, admit: Admit | None = None) -> Readi
         return await _with_collections(reading, read)
     if reading.service:
         return reading
-    if reading.from_ogc_server and "request" in parameters(standard).keys() - parameters(reading.url).keys():
+    if reading.from_ogc_server and "request" in parameters(request).keys() - parameters(reading.url).keys():
         # A redirect dropped the question.
         return await read_with_version_if_wanted(capabilities_request(clue.type, reading.url))
     return await read(clue.url) if linked_differently else reading
@@ -95,9 +97,10 @@ async def _with_collections(landing: Reading, read: Callable[[str], Awaitable[Re
         if not warning.startswith(_MORE_COLLECTIONS):
             warnings.add(warning)
     layers = {layer.name: layer for service in services[1:] for layer in service.layers}
+    failed = bool(cause) and len(pages) < _MAX_COLLECTION_PAGES
     return replace(
         landing,
-        service=replace(landing.service, layers=tuple(layers.values()), warnings=warnings.summary()),
+        service=replace(landing.service, layers=tuple(layers.values()), warnings=warnings.summary(), incomplete=failed),
         listing=Listing(parts=[part for page in pages.values() for part in page.listing.parts]),
     )
 

@@ -7,6 +7,7 @@ from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from croniter import croniter
 from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, IPvAnyNetwork, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -31,12 +32,23 @@ def _base_address(url: str) -> str:
     return url.rstrip("/")
 
 
+def _cron(schedule: str) -> str | None:
+    if schedule.lower() == "off":
+        return None
+    try:
+        croniter(schedule).get_next()
+    except ValueError:
+        raise ValueError('a cron schedule in UTC, such as "0 */6 * * *", or off') from None
+    return schedule
+
+
 StrategyName = Literal["bfs", "dfs", "hybrid", "focused"]
 DEFAULT_STRATEGY: StrategyName = "focused"
 
 Network = Annotated[IPvAnyNetwork, BeforeValidator(lambda text: ip_network(str(text), strict=False))]
 Delay = Annotated[float, Field(ge=0, le=86_400)]
 Budget = Annotated[int, Field(gt=0, le=1_000_000_000)]
+Schedule = Annotated[str, AfterValidator(_cron)] | None
 Count = Annotated[int, Field(gt=0)]
 Amount = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -56,6 +68,12 @@ class Settings(BaseSettings):
     concurrency: Count = 16
     discriminator: Literal["linear", "recurrent"] = "linear"
     min_weight: float = Field(0.001, ge=0, le=1)
+
+    slow_ms: Amount = 200
+    health_schedule: Schedule = "0 */6 * * *"
+    capabilities_schedule: Schedule = "0 3 * * *"
+    rediscovery_schedule: Schedule = "0 4 * * 0"
+    log_format: Literal["text", "json"] = "text"
 
     max_requests: Budget = 10_000
     max_url_length: Count = Field(2048, le=8000)

@@ -17,6 +17,8 @@ def plain_environment(monkeypatch):
     for name in list(os.environ):
         if name.startswith("GEOSEARCH_") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
+    # Tests run side by side, and a busy machine must not make a service slow.
+    monkeypatch.setenv("GEOSEARCH_SLOW_MS", "5000")
 
 
 @pytest.hookimpl(wrapper=True)

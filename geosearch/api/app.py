@@ -1,9 +1,10 @@
 from fastapi import FastAPI
 
 from geosearch import __version__
-from geosearch.api import crawls, csw, findings, landing, layers, operations, records, search
+from geosearch.api import crawls, csw, findings, landing, layers, operations, records, search, steering
 from geosearch.api.addresses import ForgivingSlashes
 from geosearch.api.context import Context
+from geosearch.api.metrics import QueryTimer
 from geosearch.api.problems import Problem, explain_errors
 
 
@@ -22,8 +23,9 @@ def create_app(context: Context | None) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context = context
-    for routes in (landing, search, layers, records, csw, findings, crawls, operations):
+    for routes in (landing, search, layers, records, csw, findings, crawls, steering, operations):
         app.include_router(routes.router)
+    app.add_middleware(QueryTimer)
     app.add_middleware(ForgivingSlashes)
     explain_errors(app)
     return app

@@ -7,8 +7,10 @@ from geosearch.api.auth import require_token, require_token_from_afar
 from geosearch.api.context import App
 from geosearch.api.paging import Listing, Paging
 from geosearch.robot import crawls, reports
+from geosearch.robot.crawls import Rules
 from geosearch.robot.reports import CrawlReport, CrawlSummary, Refusal
-from geosearch.settings import DEFAULT_STRATEGY, Budget, Delay, Network, StrategyName
+from geosearch.robot.seeds import crawl_from
+from geosearch.settings import DEFAULT_STRATEGY, Budget, Delay, Network, Settings, StrategyName
 
 router = APIRouter(prefix="/crawls", tags=["Crawls"], dependencies=[Depends(require_token_from_afar)])
 
@@ -25,13 +27,16 @@ class NewCrawl(BaseModel, extra="forbid"):
     delay: Delay | None = Field(None, examples=[1])
     allow_network: tuple[Network, ...] | None = Field(None, examples=[["10.0.0.0/8"]])
 
+    def rules(self, settings: Settings) -> Rules:
+        return Rules.model_validate(
+            dict(Rules.of(settings)) | {name: value for name, value in self if value is not None}
+        )
+
 
 @router.post("", status_code=201, dependencies=[Depends(require_token)])
 def start_crawl(app: App, new: NewCrawl) -> CrawlReport:
-    """Start a crawl, for any running worker to take up."""
-    overrides = {name: value for name, value in new if name in type(app.settings).model_fields and value is not None}
-    settings = app.settings.model_copy(update=overrides)
-    id = app.database.call(crawls.start_crawl, settings, new.seeds, new.strategy, new.same_host)
+    """Start a crawl, for any running worker to take up, and keep its seeds for rediscovery."""
+    id = app.database.call(crawl_from, new.seeds, new.rules(app.settings))
     return app.database.call(reports.report, id)
 
 

@@ -6,23 +6,40 @@ from fastapi import APIRouter, Query
 from geosearch.api.context import App
 from geosearch.api.paging import Listing, Paging
 from geosearch.api.parameters import TypeFilter
-from geosearch.store import pages, services
+from geosearch.health.history import ServiceHistory, service_history
+from geosearch.store import changes, pages, services
+from geosearch.store.changes import ServiceChange
 from geosearch.store.pages import PageRecord, PageSummary
-from geosearch.store.records import ServiceRecord, ServiceSummary
+from geosearch.store.records import Health, ServiceSummary
 
 router = APIRouter(tags=["What was found"])
 
 
 @router.get("/services")
-def list_services(app: App, paging: Paging, type: TypeFilter = None) -> Listing[ServiceSummary]:
+def list_services(
+    app: App,
+    paging: Paging,
+    type: TypeFilter = None,
+    health: Annotated[Health | None, Query(description="Only in this state.", examples=["dead"])] = None,
+) -> Listing[ServiceSummary]:
     """List the confirmed services, by site."""
-    return Listing.of(app.database.call(services.list_services, type, paging.limit, paging.offset), paging)
+    return Listing.of(app.database.call(services.list_services, type, health, paging.limit, paging.offset), paging)
 
 
 @router.get("/services/{id}")
-def get_service(app: App, id: str) -> ServiceRecord:
-    """Give a service with all its layers."""
-    return app.database.call(services.get_service, id)
+def get_service(app: App, id: str) -> ServiceHistory:
+    """Give a service with all its layers, its uptime and response times, and what has changed."""
+    return app.database.call(service_history, id)
+
+
+@router.get("/changes")
+def list_changes(
+    app: App,
+    paging: Paging,
+    service: Annotated[str | None, Query(description="Only of the service with this id.")] = None,
+) -> Listing[ServiceChange]:
+    """List what has changed about services, latest first."""
+    return Listing.of(app.database.call(changes.list_changes, service, paging.limit, paging.offset), paging)
 
 
 @router.get("/pages")

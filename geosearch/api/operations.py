@@ -1,11 +1,14 @@
 from typing import Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends, Response
+from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 from sqlalchemy import select
 
 from geosearch import __version__
+from geosearch.api.auth import require_token_from_afar
 from geosearch.api.context import App
+from geosearch.api.metrics import exposition
 
 router = APIRouter(tags=["Operations"])
 
@@ -20,3 +23,9 @@ def healthz(app: App) -> Status:
     """Answer 200 while the database does, and 503 otherwise."""
     app.database.call(lambda connection: connection.execute(select(1)))
     return Status(version=__version__)
+
+
+@router.get("/metrics", response_class=PlainTextResponse, dependencies=[Depends(require_token_from_afar)])
+def metrics(app: App) -> Response:
+    """Give the queue, fetches by outcome, services by health and query times, for Prometheus."""
+    return Response(app.database.call(exposition), media_type="text/plain; version=0.0.4; charset=utf-8")

@@ -1,9 +1,7 @@
 """The command line. Each command's module is imported only when it runs, so that `--help` is quick."""
 
 import gc
-import logging
 import signal
-import sys
 from importlib import import_module
 from typing import Any
 
@@ -16,7 +14,10 @@ _COMMANDS = {
     "demo": ("serving", "Crawl a bundled sample web and serve the result."),
     "crawl": ("crawling", "Walk the web from seeds and store the services found."),
     "search": ("searching", "Find stored layers by words and place."),
-    "serve": ("serving", "Run the API and a worker."),
+    "check": ("checking", "Check the stored services, or any addresses, and say what changed."),
+    "seed": ("steering", "List, add and remove the seeds that are crawled again each week."),
+    "block": ("steering", "Keep away from a host, and leave it out of results."),
+    "serve": ("serving", "Run the API, a worker and the schedules."),
     "worker": ("serving", "Run one more worker on the same database."),
     "inspect": ("inspecting", "Say what a file or an address is, with no database."),
     "export": ("dumping", "Write every service as a line of JSON."),
@@ -58,11 +59,7 @@ def main() -> None:
 
     Data is kept in the folder GEOSEARCH_HOME, or on the PostGIS server at GEOSEARCH_DATABASE_URL.
     """
-    logging.basicConfig(format="%(message)s", level=logging.WARNING, stream=sys.stderr)
-    logging.getLogger("geosearch").setLevel(logging.INFO)
-    # The worker tells of a lost database once, where these would for every connection and job.
-    for name in ("procrastinate", "psycopg", "sqlalchemy.pool"):
-        logging.getLogger(name).setLevel(logging.CRITICAL)
+    import_module(f"{__name__}.logs").start_logging()
     # Links and layers are many and short-lived, and seldom form cycles.
     gc.set_threshold(20_000)
     for stop in (signal.SIGINT, signal.SIGTERM):

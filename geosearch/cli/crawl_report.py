@@ -1,18 +1,14 @@
 """Tells how a crawl is going, and how it ended."""
 
-import sys
-import time
 from collections.abc import Iterator
 from typing import Self
 
-import click
 from sqlalchemy import Connection
 
-from geosearch.cli.output import counted, tell
+from geosearch.cli.output import counted
 from geosearch.robot.crawls import State
 from geosearch.robot.reports import CrawlReport, Refusal, fruitless_seeds, list_refusals, report
 
-_LOG_EVERY = 10
 _LISTED = 1000
 _PRINTED = 10
 _WHY = {
@@ -29,27 +25,8 @@ def tally(crawl: CrawlReport) -> str:
     return f"{found}, from {counted(crawl.pages, 'page')} and {counted(crawl.requests, 'request')}"
 
 
-class Progress:
-    """One line that is rewritten on a terminal, and a line now and then in a log."""
-
-    def __init__(self) -> None:
-        self._live = sys.stderr.isatty()
-        self._next_log = 0.0
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        if self._live:
-            click.echo("\r\x1b[K", err=True, nl=False)
-
-    def show(self, crawl: CrawlReport) -> None:
-        line = f"Crawl {crawl.id}: {tally(crawl)}"
-        if self._live:
-            click.echo(f"\r\x1b[K{line}", err=True, nl=False)
-        elif time.monotonic() > self._next_log:
-            self._next_log = time.monotonic() + _LOG_EVERY
-            tell(line)
+def progress_line(crawl: CrawlReport) -> str:
+    return f"Crawl {crawl.id}: {tally(crawl)}"
 
 
 class Ending(CrawlReport):

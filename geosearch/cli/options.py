@@ -1,11 +1,26 @@
 """Options that several commands take."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, TypeVar, get_args
 
 import click
 
+from geosearch.settings import DEFAULT_STRATEGY, StrategyName
+
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _Output(click.Path):
+    """A file that is written at the end, so that a missing folder had better show at the start."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not Path(value).parent.is_dir():
+            self.fail(f"there is no folder {Path(value).parent}", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+OUTPUT = _Output(dir_okay=False, writable=True, path_type=Path)
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
 port = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="Port to listen on.")
@@ -19,3 +34,20 @@ def fetching(command: F) -> F:
         "--allow-network", multiple=True, metavar="CIDR", help="A private network that may be reached. Repeatable."
     )
     return delay(networks(command))
+
+
+def crawling(command: F) -> F:
+    for option in (
+        click.option("--same-host", is_flag=True, help="Ask no host but those of the seeds."),
+        click.option(
+            "--strategy",
+            type=click.Choice(get_args(StrategyName), case_sensitive=False),
+            help=f"The order in which pages are taken.  [default: {DEFAULT_STRATEGY}]",
+        ),
+        click.option("--max-requests", type=int, metavar="N", help="Stop after this many requests.  [default: 10000]"),
+        click.option(
+            "--seeds", "seed_file", type=click.File("rb"), metavar="FILE", help="More seeds: a line each, or a CSV."
+        ),
+    ):
+        command = option(command)
+    return fetching(command)

@@ -1,14 +1,20 @@
 """Results go to standard output, and everything else to standard error."""
 
+import logging
 import re
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import Self, TypeVar
 
 import click
 from pydantic import BaseModel
 
 # Titles come from the web, and must not steer the terminal.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_LOG_EVERY = 10
+
+M = TypeVar("M", bound=BaseModel)
 
 
 def print_json(record: BaseModel) -> None:
@@ -21,8 +27,40 @@ def print_lines(lines: Iterable[str]) -> None:
         click.echo(_printable(line, sys.stdout.encoding))
 
 
+def print_records(records: Sequence[M], describe: Callable[[M], str], as_json: bool, if_none: str = "") -> None:
+    for record in records:
+        if as_json:
+            print_json(record)
+        else:
+            print_lines(describe(record).split("\n"))
+    if not records:
+        tell(if_none)
+
+
 def tell(message: str) -> None:
-    click.echo(_printable(message, sys.stderr.encoding), err=True)
+    logging.getLogger("geosearch").info(_printable(message, sys.stderr.encoding))
+
+
+class Progress:
+    """One line that is rewritten on a terminal, and a line now and then in a log."""
+
+    def __init__(self) -> None:
+        self._live = sys.stderr.isatty()
+        self._next_log = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._live:
+            click.echo("\r\x1b[K", err=True, nl=False)
+
+    def show(self, line: str) -> None:
+        if self._live:
+            click.echo(f"\r\x1b[K{line}", err=True, nl=False)
+        elif time.monotonic() > self._next_log:
+            self._next_log = time.monotonic() + _LOG_EVERY
+            tell(line)
 
 
 def counted(number: int, noun: str) -> str:

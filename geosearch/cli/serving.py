@@ -9,14 +9,15 @@ import click
 from geosearch.api import server
 from geosearch.api.auth import token_file
 from geosearch.cli import options
-from geosearch.cli.crawl_report import Progress, tally
-from geosearch.cli.output import tell
+from geosearch.cli.crawl_report import progress_line, tally
+from geosearch.cli.output import Progress, tell
 from geosearch.demo import sample_web
-from geosearch.jobs.crawling import run_crawl
+from geosearch.jobs.foreground import run_crawl
 from geosearch.jobs.worker import background_worker
-from geosearch.robot.crawls import State, start_crawl
+from geosearch.robot.crawls import Rules, State
 from geosearch.robot.reports import report
-from geosearch.settings import DEFAULT_STRATEGY, Settings, load_settings
+from geosearch.robot.seeds import crawl_from
+from geosearch.settings import Settings, load_settings
 from geosearch.store.database import open_database
 
 
@@ -27,11 +28,11 @@ from geosearch.store.database import open_database
 @click.option("--no-worker", is_flag=True, help="Only answer requests, and leave crawling to `geosearch worker`.")
 @options.fetching
 def serve(seeds: tuple[str, ...], host: str, port: int, no_worker: bool, **flags: Any) -> None:
-    """Run the API and a worker. Seeds start a new crawl."""
+    """Run the API, a worker and the schedules. Seeds start a new crawl."""
     settings = load_settings(**flags)
     with suppress(KeyboardInterrupt), server.listen(host, port) as listener, open_database(settings) as database:
         if seeds:
-            database.call(start_crawl, settings, seeds, DEFAULT_STRATEGY)
+            database.call(crawl_from, seeds, Rules.of(settings))
         _announce(server.address_of(listener), settings)
         with nullcontext() if no_worker else background_worker(database, settings):
             server.serve(listener, database, settings)
@@ -60,10 +61,10 @@ def demo(port: int) -> None:
         settings = load_settings(home=home).model_copy(update={"database_url": None})
         seeds = stack.enter_context(sample_web(0))
         database = stack.enter_context(open_database(settings))
-        id = database.call(start_crawl, settings.model_copy(update={"delay": 0}), seeds, DEFAULT_STRATEGY)
+        id = database.call(crawl_from, seeds, Rules.of(settings.model_copy(update={"delay": 0})))
         tell(f"Crawling the sample web at {seeds[0]}")
         with Progress() as progress:
-            run_crawl(database, settings, id, progress.show)
+            run_crawl(database, settings, id, lambda crawl: progress.show(progress_line(crawl)))
         crawl = database.call(report, id)
         if crawl.state != State.PAUSED:
             tell(f"Found {tally(crawl)}.")

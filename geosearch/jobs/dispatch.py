@@ -5,10 +5,11 @@ keeps it fast and lets every choice use the latest priorities.
 """
 
 from collections.abc import Sequence
+from enum import StrEnum
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, select, text
+from sqlalchemy import Connection, Row, func, select, text
 
 from geosearch.store.locks import Lock
 
@@ -17,17 +18,32 @@ _OUTCLASSED = 0.1
 _GOOD_ENOUGH = 0.02
 _OUTCLASSED_PLACES = 1
 
-_FREE_SITES = text("""
+_IS_FREE = """
+    NOT EXISTS (SELECT FROM sites WHERE name = site AND due_at > now())
+    AND NOT EXISTS (SELECT FROM procrastinate_jobs WHERE lock = site)
+"""
+
+_SITES_TO_CRAWL = text(f"""
     SELECT crawl.id, crawl.strategy, free.site, free.best
     FROM crawls AS crawl, LATERAL (
-        SELECT site, best FROM crawl_sites
-        WHERE crawl_id = crawl.id AND best IS NOT NULL
-          AND NOT EXISTS (SELECT FROM sites WHERE name = site AND due_at > now())
-          AND NOT EXISTS (SELECT FROM procrastinate_jobs WHERE lock = site)
+        SELECT site, best FROM crawl_sites WHERE crawl_id = crawl.id AND best IS NOT NULL AND {_IS_FREE}
         ORDER BY best DESC LIMIT :limit
     ) AS free
     WHERE state = 'running' AND budget_left > 0 AND crawl.id = coalesce(CAST(:only AS integer), crawl.id)
     ORDER BY crawl.id, free.best DESC
+""")
+
+_SITES_TO_CHECK = text(f"""
+    SELECT run.id, free.site
+    FROM runs AS run, LATERAL (
+        SELECT site FROM (
+            SELECT DISTINCT site FROM due_checks WHERE run_id = run.id AND site IS NOT NULL AND not_before <= now()
+            ORDER BY site
+        ) AS due
+        WHERE {_IS_FREE} LIMIT :limit
+    ) AS free
+    WHERE ended_at IS NULL AND run.id = coalesce(CAST(:only AS integer), run.id)
+    ORDER BY run.id
 """)
 
 _END_CRAWLS = text("""
@@ -36,10 +52,13 @@ _END_CRAWLS = text("""
             EXISTS (SELECT FROM crawl_sites WHERE crawl_id = crawls.id AND best IS NOT NULL) AS has_links
         FROM crawls
         WHERE state = 'running'
-          AND NOT EXISTS (SELECT FROM procrastinate_jobs WHERE CAST(args ->> 'crawl_id' AS integer) = crawls.id)
+          AND NOT EXISTS (
+              SELECT FROM procrastinate_jobs WHERE args @> jsonb_build_object('duty', 'crawl', 'id', crawls.id)
+          )
     )
     UPDATE crawls SET state = CASE WHEN has_links THEN 'budget_spent' ELSE 'out_of_links' END, ended_at = now()
     FROM idle WHERE crawls.id = idle.id AND (spent OR NOT has_links)
+    RETURNING crawls.id
 """)
 
 # Lessons come often while everything is new, and more seldom later.
@@ -64,32 +83,58 @@ _POSTPONED = text("""
     SELECT site, extract(epoch FROM due_at - now()) FROM crawl_sites LEFT JOIN sites ON name = site
     WHERE crawl_id = :crawl AND best IS NOT NULL ORDER BY due_at NULLS FIRST LIMIT :limit
 """)
-_VISITING = text("SELECT EXISTS (SELECT FROM procrastinate_jobs WHERE CAST(args ->> 'crawl_id' AS integer) = :crawl)")
+_VISITING = text("""
+    SELECT EXISTS (SELECT FROM procrastinate_jobs WHERE args @> jsonb_build_object('duty', 'crawl', 'id', :crawl))
+""")
+_BACKLOG = text("""
+    SELECT (SELECT count(*) FROM procrastinate_jobs) AS jobs, (SELECT count(*) FROM due_checks) AS checks,
+        (SELECT count(*) FROM frontier JOIN crawls ON crawls.id = crawl_id AND state = 'running' AND outcome IS NULL)
+            AS addresses
+""")
+
+
+class Duty(StrEnum):
+    CHECK = "check"
+    CRAWL = "crawl"
+
+
+class Work(NamedTuple):
+    """One crawl, or one run of checks."""
+
+    duty: Duty
+    id: int
 
 
 class Turn(NamedTuple):
-    crawl_id: int
+    work: Work
     site: str
-    priority: float
-    # The visit goes on while the site has addresses of this priority.
-    bar: float
+    priority: float = 0
+    # A crawl's visit goes on while the site has addresses of this priority.
+    bar: float = 0
 
 
-def next_turns(connection: Connection, places: int, only_crawl: int | None, under_way: Sequence[Turn]) -> list[Turn]:
-    """Share the free places among the running crawls."""
-    rows = connection.execute(_FREE_SITES, {"limit": places + 1, "only": only_crawl}).all()
+def next_turns(connection: Connection, places: int, only: Work | None, under_way: Sequence[Turn]) -> list[Turn]:
+    """Share the free places among all the work that is going on."""
+    asked = {"limit": places + 1, "only": only and only.id}
     ranked: list[tuple[int, Turn]] = []
-    for (crawl_id, strategy), sites in groupby(rows, key=lambda row: (row.id, row.strategy)):
-        free = list(sites)
-        bar = free[places].best if len(free) > places else _LOWEST
-        turns = [Turn(crawl_id, row.site, row.best, bar) for row in free[:places]]
-        if strategy == "focused":
-            turns = _held_back(turns, [turn for turn in under_way if turn.crawl_id == crawl_id])
-        ranked += enumerate(turns)
+    if not only or only.duty == Duty.CRAWL:
+        for (id, strategy), sites in groupby(connection.execute(_SITES_TO_CRAWL, asked), key=lambda row: row[:2]):
+            ranked += enumerate(_crawl_turns(Work(Duty.CRAWL, id), strategy, list(sites), places, under_way))
+    if not only or only.duty == Duty.CHECK:
+        for id, sites in groupby(connection.execute(_SITES_TO_CHECK, asked), key=lambda row: row.id):
+            ranked += enumerate(Turn(Work(Duty.CHECK, id), row.site) for row in sites)
     by_site: dict[str, Turn] = {}
     for _, turn in sorted(ranked):
         by_site.setdefault(turn.site, turn)
     return list(by_site.values())[:places]
+
+
+def _crawl_turns(
+    work: Work, strategy: str, free: Sequence[Row[Any]], places: int, under_way: Sequence[Turn]
+) -> list[Turn]:
+    bar = free[places].best if len(free) > places else _LOWEST
+    turns = [Turn(work, row.site, row.best, bar) for row in free[:places]]
+    return _held_back(turns, [turn for turn in under_way if turn.work == work]) if strategy == "focused" else turns
 
 
 def _held_back(turns: list[Turn], under_way: Sequence[Turn]) -> list[Turn]:
@@ -101,9 +146,13 @@ def _held_back(turns: list[Turn], under_way: Sequence[Turn]) -> list[Turn]:
     return good + [turn._replace(bar=turn.priority / 2) for turn in turns if turn.priority < floor][:room]
 
 
-def end_crawls(connection: Connection) -> None:
+def end_crawls(connection: Connection) -> list[int]:
     """End those that have no requests or no addresses left."""
-    connection.execute(_END_CRAWLS)
+    return list(connection.scalars(_END_CRAWLS))
+
+
+def backlog(connection: Connection) -> dict[str, int]:
+    return connection.execute(_BACKLOG).one()._asdict()
 
 
 def due_lessons(connection: Connection, only_crawl: int | None) -> list[tuple[int, str]]:

@@ -1,4 +1,4 @@
-"""Queues and runs visits and lessons, until it is cancelled or loses the database."""
+"""Queues and runs visits, lessons and schedules, until it is cancelled or loses the database."""
 
 import asyncio
 import logging
@@ -13,12 +13,27 @@ from psycopg_pool import AsyncConnectionPool
 from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
-from geosearch.jobs.dispatch import Turn, announce, due_lessons, end_crawls, next_turns, queue_of, release_dead_workers
-from geosearch.robot.crawls import Crawl, load_crawl, stop_if_unpromising
+from geosearch.health.runs import check_newcomers, settle_runs
+from geosearch.health.visit import CheckVisit
+from geosearch.jobs import schedules
+from geosearch.jobs.dispatch import (
+    Duty,
+    Turn,
+    Work,
+    announce,
+    due_lessons,
+    end_crawls,
+    next_turns,
+    queue_of,
+    release_dead_workers,
+)
+from geosearch.net import fetcher
+from geosearch.robot.crawls import load_crawl, stop_if_unpromising
 from geosearch.robot.lessons import learn
 from geosearch.robot.visit import Visit
 from geosearch.settings import Settings
 from geosearch.store.database import Database, first_line
+from geosearch.store.fetch_counts import add_fetches
 from geosearch.store.sites import set_due
 
 log = logging.getLogger(__name__)
@@ -34,14 +49,17 @@ _REST_AFTER_FAULT = 600
 class Shift:
     """One unbroken spell of work. Its jobs go through a queue of its own, which is cleared if it dies."""
 
-    def __init__(self, database: Database, settings: Settings, only_crawl: int | None) -> None:
-        self._database, self._settings, self._only_crawl = database, settings, only_crawl
+    def __init__(self, database: Database, settings: Settings, only: Work | None) -> None:
+        """Given one piece of work, it does nothing else."""
+        self._database, self._settings, self._only = database, settings, only
         self._id = secrets.randbits(31)
         self._under_way: dict[str, tuple[Turn, float]] = {}
         self._place_freed = asyncio.Event()
-        self._app = App(connector=PsycopgConnector(pool_factory=self._queue_pool))
+        self._app = App(connector=PsycopgConnector(pool_factory=self._queue_pool), periodic_defaults=schedules.CATCH_UP)
         self._task = self._app.task(name="visit", queue=queue_of(self._id))(self._visit)
         self._lesson_task = self._app.task(name="lesson", queue=queue_of(self._id), lock="the knowledge")(self._lesson)
+        if not only:
+            schedules.add_schedules(self._app, database, settings)
 
     def _queue_pool(self, **_: object) -> AsyncConnectionPool:
         """Without Procrastinate's check before each query: a lost connection ends the shift anyway."""
@@ -56,14 +74,19 @@ class Shift:
             async with self._app.open_async(), asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._patrol(presence))
                 tasks.create_task(self._dispatch())
-                tasks.create_task(self._tend_crawls())
+                tasks.create_task(self._tend())
                 tasks.create_task(self._consume())
         finally:
             presence.invalidate()
+            with suppress(OperationalError):
+                self._database.call(_count_fetches)
 
     async def _patrol(self, presence: Connection) -> None:
         while still_wanted():
             await asyncio.to_thread(release_dead_workers, presence)
+            await self._database.run(_count_fetches)
+            if not self._only:
+                await schedules.retry_stalled(self._app)
             await asyncio.sleep(_PATROL)
 
     async def _dispatch(self) -> None:
@@ -72,12 +95,12 @@ class Shift:
             places = self._settings.concurrency - len(self._under_way)
             # A visit that hangs must not make other sites wait for it.
             lively = [turn for turn, began in self._under_way.values() if time.monotonic() - began < _LIVELY]
-            turns = await self._database.run(next_turns, places, self._only_crawl, lively) if places else []
+            turns = await self._database.run(next_turns, places, self._only, lively) if places else []
             if turns := [turn for turn in turns if turn.site not in self._under_way]:
                 self._under_way |= {turn.site: (turn, time.monotonic()) for turn in turns}
                 jobs = [
-                    self._task.configure(lock=site).make_new_job(crawl_id=crawl_id, site=site, bar=bar)
-                    for crawl_id, site, _, bar in turns
+                    self._task.configure(lock=site).make_new_job(duty=duty, id=id, site=site, bar=bar)
+                    for (duty, id), site, _, bar in turns
                 ]
                 await self._app.job_manager.batch_defer_jobs_async(jobs)
             await asyncio.sleep(_GATHER)
@@ -85,12 +108,19 @@ class Shift:
                 async with asyncio.timeout(_POLL):
                     await self._place_freed.wait()
 
-    async def _tend_crawls(self) -> None:
+    async def _tend(self) -> None:
         while still_wanted():
-            await self._database.run(end_crawls)
-            for crawl_id, discriminator in await self._database.run(due_lessons, self._only_crawl):
-                await self._lesson_task.defer_async(crawl_id=crawl_id, discriminator=discriminator)
+            if not self._only or self._only.duty == Duty.CRAWL:
+                await self._tend_crawls()
+            if not self._only or self._only.duty == Duty.CHECK:
+                await self._database.run(settle_runs)
             await asyncio.sleep(_POLL)
+
+    async def _tend_crawls(self) -> None:
+        if await self._database.run(end_crawls) and not self._only and self._settings.health_schedule:
+            await self._database.run(check_newcomers)
+        for crawl_id, discriminator in await self._database.run(due_lessons, self._only and self._only.id):
+            await self._lesson_task.defer_async(crawl_id=crawl_id, discriminator=discriminator)
 
     async def _lesson(self, crawl_id: int, discriminator: str) -> None:
         try:
@@ -103,8 +133,8 @@ class Shift:
 
     async def _consume(self) -> None:
         await self._app.run_worker_async(
-            queues=[queue_of(self._id)],
-            concurrency=self._settings.concurrency + 1,
+            queues=[queue_of(self._id)] if self._only else [queue_of(self._id), schedules.QUEUE],
+            concurrency=self._settings.concurrency + 2,
             fetch_job_polling_interval=1,
             delete_jobs="always",
             shutdown_graceful_timeout=0,
@@ -112,14 +142,18 @@ class Shift:
         )
         raise ConnectorException("the queue stopped by itself")
 
-    async def _visit(self, crawl_id: int, site: str, bar: float) -> None:
+    async def _visit(self, duty: Duty, id: int, site: str, bar: float) -> None:
         job = asyncio.current_task()
         assert job
         # The job's row, and with it the lock on the site, goes only after this returns.
         job.add_done_callback(lambda _: self._free_place(site))
         try:
-            crawl: Crawl = await self._database.run(load_crawl, crawl_id)
-            await Visit(self._database, self._settings, crawl, site, bar).run()
+            match duty:
+                case Duty.CRAWL:
+                    crawl = await self._database.run(load_crawl, id)
+                    await Visit(self._database, self._settings, crawl, site, bar).run()
+                case Duty.CHECK:
+                    await CheckVisit(self._database, self._settings, id, site).run()
         except OperationalError as error:
             # Nothing was stored, so the entries still wait. Of an outage, the patrol tells once.
             if not error.connection_invalidated:
@@ -131,6 +165,12 @@ class Shift:
     def _free_place(self, site: str) -> None:
         del self._under_way[site]
         self._place_freed.set()
+
+
+def _count_fetches(connection: Connection) -> None:
+    if counted := fetcher.outcomes.copy():
+        add_fetches(connection, counted)
+        fetcher.outcomes -= counted
 
 
 def still_wanted() -> bool:

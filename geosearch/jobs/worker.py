@@ -12,6 +12,7 @@ import psycopg
 from procrastinate.exceptions import ConnectorException
 from sqlalchemy.exc import OperationalError
 
+from geosearch.jobs.dispatch import Work
 from geosearch.jobs.shift import Shift, still_wanted
 from geosearch.settings import Settings
 from geosearch.store.database import Database
@@ -22,13 +23,13 @@ _PAUSE = 1
 _GRACE = 3
 
 
-async def work(database: Database, settings: Settings, only_crawl: int | None = None) -> None:
+async def work(database: Database, settings: Settings, only: Work | None = None) -> None:
     # Name look-ups share these threads with the database, and a slow one must not starve it.
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(settings.concurrency + 4))
     while still_wanted():
         try:
             # In a task of its own, because a TaskGroup that fails leaves its task marked as cancelled.
-            await asyncio.create_task(Shift(database, settings, only_crawl).run())
+            await asyncio.create_task(Shift(database, settings, only).run())
         except* (OperationalError, psycopg.OperationalError, ConnectorException):
             log.warning("Lost the database; trying again")
         except* Exception:
@@ -38,12 +39,12 @@ async def work(database: Database, settings: Settings, only_crawl: int | None = 
 
 
 @contextmanager
-def background_worker(database: Database, settings: Settings, only_crawl: int | None = None) -> Iterator[None]:
+def background_worker(database: Database, settings: Settings, only: Work | None = None) -> Iterator[None]:
     """Work in a thread until the block ends. What has been fetched by then is stored."""
     # A database thread needs the interpreter back after every statement, and holds row locks while it waits.
     sys.setswitchinterval(0.0005)
     loop = asyncio.SelectorEventLoop()  # psycopg needs this kind on Windows
-    working = loop.create_task(work(database, settings, only_crawl))
+    working = loop.create_task(work(database, settings, only))
 
     def run() -> None:
         with suppress(asyncio.CancelledError), asyncio.Runner(loop_factory=lambda: loop) as runner:

@@ -21,6 +21,8 @@ class Limits(NamedTuple):
     truncate: bool = False
     # The size limit for an answer that turns out to be no web page.
     unless_html: "Limits | None" = None
+    # Read images and other media too, which otherwise come without their body.
+    with_media: bool = False
 
     @property
     def size(self) -> int:

@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+import time
 from functools import cache
 from ipaddress import ip_address
 from urllib.request import getproxies_environment, proxy_bypass
@@ -19,6 +20,17 @@ _KEEPALIVE = 4
 _TIMEOUT = aiohttp.ClientTimeout(sock_connect=10)
 _LONGEST_HEADER = 65_536
 _LOCAL_NAMES = (".localhost", ".local", ".internal", ".home.arpa")
+
+
+class TimedAnswer(aiohttp.ClientResponse):
+    seconds_to_first_byte: float
+
+    async def start(self, connection: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
+        """aiohttp calls this once it has connected and sent the request, and it returns with the headers."""
+        sent = time.monotonic()
+        await super().start(connection)
+        self.seconds_to_first_byte = time.monotonic() - sent
+        return self
 
 
 class Connection:
@@ -40,6 +52,7 @@ class Connection:
             connector=connector,
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
+            response_class=TimedAnswer,
             timeout=_TIMEOUT,
             max_field_size=_LONGEST_HEADER,
             middlewares=[self._name_failures],
@@ -48,11 +61,13 @@ class Connection:
     async def close(self) -> None:
         await self._session.close()
 
-    async def get(self, url: str, headers: dict[str, str]) -> aiohttp.ClientResponse:
+    async def get(self, url: str, headers: dict[str, str]) -> TimedAnswer:
         if self._proxy:
             await self._check_proxy_target()
         target = URL(url, encoded=True)
-        return await self._session.get(target, headers=headers, allow_redirects=False, proxy=self._proxy)
+        answer = await self._session.get(target, headers=headers, allow_redirects=False, proxy=self._proxy)
+        assert isinstance(answer, TimedAnswer)
+        return answer
 
     def _guarded_socket(self, found: aiohttp.AddrInfoType) -> socket.socket:
         """The check is on the very address that is connected to, so a name cannot change its meaning in between."""

@@ -8,6 +8,7 @@ class Failure(StrEnum):
 
     PRIVATE = "private_address"
     FORBIDDEN = "robots_txt"
+    BLOCKED = "blocked"
     TOO_LONG = "address_too_long"
     UNREACHABLE = "unreachable"
     CERTIFICATE = "bad_certificate"

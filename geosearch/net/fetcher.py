@@ -4,9 +4,9 @@ import asyncio
 import re
 import time
 from base64 import b64encode
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 from urllib.parse import unquote_to_bytes, urlsplit
 
@@ -26,6 +26,9 @@ ROBOT_NAME = "geosearch"
 # Called before each hop. It may wait, or raise to stop the fetch.
 Admit = Callable[[str], Awaitable[None]]
 
+# Requests of this process by how they ended, until a worker adds them to the database's counts.
+outcomes: Counter[str] = Counter()
+
 _REDIRECTS = (301, 302, 303, 307, 308)
 _COOKIE = re.compile(rb"([!-:<>-~]{1,200}) ?= ?([ -:<-~]{0,4096})(?:;|$)")
 _MEDIA = re.compile(r"(image|audio|video|font)/|application/(pdf|zip|msword|vnd\.(ms-|openxml|oasis))")
@@ -37,12 +40,17 @@ class Response:
     status: int
     headers: dict[str, str]
     body: bytes = b""
+    seconds_to_first_byte: float = 0
     # Those that a redirect sets.
     cookies: dict[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def content_type(self) -> str:
         return self.headers.get("content-type", "").lower()
+
+    @property
+    def is_redirect(self) -> bool:
+        return self.status in _REDIRECTS
 
     def raise_for_status(self) -> None:
         if not 200 <= self.status < 300:
@@ -77,11 +85,23 @@ class Fetcher:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        for connection in self._connections.values():
-            await connection.close()
+        await self.close()
 
-    async def get(self, url: str, limits: Limits, admit: Admit | None = None) -> Response:
-        """Return the last hop's answer, whatever its status. Images and other media come without their body."""
+    async def close(self) -> None:
+        """It can be used again afterwards, and still knows each site's pace."""
+        while self._connections:
+            await self._connections.popitem()[1].close()
+
+    async def get(
+        self,
+        url: str,
+        limits: Limits,
+        admit: Admit | None = None,
+        *,
+        headers: dict[str, str] | None = None,
+        observe: Callable[[Response], None] | None = None,
+    ) -> Response:
+        """Return the last hop's answer, whatever its status. `observe` is shown every hop's."""
         hops: list[_Hop] = []
         cookies_by_origin: dict[str, dict[str, str]] = {}
         seconds_left = limits.seconds
@@ -95,13 +115,21 @@ class Fetcher:
             pace = await self._wait_for_turn(url)
             started = time.monotonic()
             try:
-                response = await self._exchange(url, cookies, limits, seconds_left)
+                response = await self._exchange(
+                    url, self._headers(url, cookies) | (headers or {}), limits, seconds_left
+                )
+            except FetchError as error:
+                outcomes[error.failure] += 1
+                raise
             finally:
                 pace.answered()
+            outcomes[status_error(response.status).failure if response.status >= 400 else "ok"] += 1
+            if observe:
+                observe(response)
             seconds_left -= time.monotonic() - started
             if response.status == 429 or (response.status == 503 and "retry-after" in response.headers):
                 pace.pause(retry_after(response.headers.get("retry-after", "")))
-            if response.status not in _REDIRECTS:
+            if not response.is_redirect:
                 return response
             if response.cookies:
                 cookies_by_origin[origin_of(url)] = cookies | response.cookies
@@ -124,36 +152,37 @@ class Fetcher:
             await asyncio.sleep(pace.wait)
         return pace
 
-    async def _exchange(self, url: str, cookies: dict[str, str], limits: Limits, seconds: float) -> Response:
+    async def _exchange(self, url: str, headers: dict[str, str], limits: Limits, seconds: float) -> Response:
         try:
             async with asyncio.timeout(seconds):
-                return await self._request(url, cookies, limits)
+                return await self._request(url, headers, limits)
         except TimeoutError:
             detail = f"no full answer within {limits.seconds:g} s ({limits.time_setting})"
             raise FetchError(Failure.TIMEOUT, detail) from None
         except aiohttp.ClientError:
             raise FetchError(Failure.BROKEN, "the answer broke off") from None
 
-    async def _request(self, url: str, cookies: dict[str, str], limits: Limits) -> Response:
+    async def _request(self, url: str, sent: dict[str, str], limits: Limits) -> Response:
         origin = origin_of(url)
         if origin not in self._connections:
             self._connections[origin] = Connection(origin, self._access, self._settings.unverified_hosts)
         without_login = f"{origin}/{url.split('/', 3)[3]}"
-        async with await self._connections[origin].get(without_login, self._headers(url, cookies)) as answer:
+        answer = await self._connections[origin].get(without_login, sent)
+        async with answer:
             headers = {
                 name.decode("latin-1").lower(): value.decode(errors="replace") for name, value in answer.raw_headers
             }
-            if answer.status in _REDIRECTS:
-                return Response(url, answer.status, headers, cookies=_cookies_set(answer.raw_headers))
-            content_type = headers.get("content-type", "").lower()
-            if _MEDIA.match(content_type):
-                return Response(url, answer.status, headers)
-            if limits.unless_html and "html" not in content_type:
+            response = Response(url, answer.status, headers, seconds_to_first_byte=answer.seconds_to_first_byte)
+            if response.is_redirect:
+                return replace(response, cookies=_cookies_set(answer.raw_headers))
+            if _MEDIA.match(response.content_type) and not limits.with_media:
+                return response
+            if limits.unless_html and "html" not in response.content_type:
                 limits = limits.unless_html
             if (answer.content_length or 0) > limits.size and not limits.truncate:
                 raise limits.too_large()
             body = await read_body(answer.content.iter_any(), headers.get("content-encoding", ""), limits)
-            return Response(url, answer.status, headers, body)
+            return replace(response, body=body)
 
     def _headers(self, url: str, cookies: dict[str, str]) -> dict[str, str]:
         contact = f"; +{self._settings.contact}" if self._settings.contact else ""

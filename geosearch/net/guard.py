@@ -3,6 +3,7 @@
 import asyncio
 import socket
 from collections.abc import Iterable
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Self
 
@@ -44,6 +45,10 @@ class Access(BaseModel, frozen=True):
 
     def permits(self, host: str, port: int, address: Address) -> bool:
         return is_public(address) or (host, port) in self.typed or any(address in net for net in self.networks)
+
+
+# Every visit loads its access rules, which name each of what may be thousands of seeds.
+read_access = lru_cache(maxsize=16)(Access.model_validate_json)
 
 
 async def resolve(host: str, port: int) -> list[Address]:

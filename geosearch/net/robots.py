@@ -31,7 +31,7 @@ class Rules:
 _parse = lru_cache(maxsize=256)(Protego.parse)
 
 
-async def fetch_robots(fetcher: Fetcher, origin: str, admit: Admit) -> str:
+async def fetch_robots(fetcher: Fetcher, origin: str, admit: Admit | None) -> str:
     """Return an origin's rules, empty where it has none. A FetchError means that nothing may be fetched."""
     limits = fetcher.page_limits._replace(megabytes=_MAX_MEGABYTES, truncate=True)
     try:

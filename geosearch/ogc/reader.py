@@ -28,6 +28,14 @@ def read_service(data: bytes) -> Service:
     return _read_json(data) if is_json_object(data) else _read_xml(without_utf_16(data))
 
 
+def begins_like_a_service(head: bytes) -> bool:
+    """For a document that is too long to be read whole."""
+    try:
+        return is_json_object(head) or find_root(without_utf_16(head), _ROOTS).name not in ows.EXCEPTION_ROOTS
+    except NotAService:
+        return False
+
+
 def _read_xml(data: bytes) -> Service:
     root = find_root(data, _ROOTS)
     read = _BY_ROOT.get(root.name) or _BY_PROTOCOL.get(protocol_of(data, root))

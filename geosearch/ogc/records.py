@@ -81,6 +81,8 @@ class Service:
     bbox: Box | None = None
     layers: tuple[Layer, ...] = ()
     warnings: tuple[str, ...] = ()
+    # Its layers come in pages, and one of those failed.
+    incomplete: bool = False
 
 
 class NotAService(Exception):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy.exc import OperationalError
 
+from geosearch.manners import Barred, Elsewhere, Manners, NotYet
 from geosearch.net.failures import Failure, FetchError
 from geosearch.net.fetcher import Fetcher
 from geosearch.ogc.clues import Clue
@@ -17,31 +18,16 @@ from geosearch.robot.focus.terms import page_terms, terms_in
 from geosearch.robot.focus.vocabulary import level_of
 from geosearch.robot.harvest import Harvest
 from geosearch.robot.leads import Leads
-from geosearch.robot.permission import Barred, Permission
 from geosearch.settings import Settings
 from geosearch.store.pages import PageRecord
 from geosearch.store.saving import Finding
 from geosearch.text.secrets import redact
-from geosearch.text.urls import site_of
 
 log = logging.getLogger(__name__)
 
-# A longer wait ends the visit, and frees its place for another site.
-_SHORT_WAIT = 2
 _PAUSE_BEFORE_RETRY = 1
 _PAUSES_IN_AN_OUTAGE = (1, 4, 16, 64)
 _RELEVANCE_OF_A_CLUE = 0.7
-
-
-class NotYet(Exception):
-    """The site may not be asked again for a while."""
-
-
-class _Elsewhere(Exception):
-    """A redirect leaves the site. Only a visit to the other site may follow it."""
-
-    def __init__(self, url: str) -> None:
-        self.url = url
 
 
 @dataclass
@@ -51,14 +37,14 @@ class Attempt:
     settings: Settings
     fetcher: Fetcher
     allowance: Allowance
-    permission: Permission
+    manners: Manners
     harvest: Harvest
     _requests: int = 0
 
     async def run(self) -> None:
         try:
             self._succeed(await self._fetch())
-        except _Elsewhere as redirect:
+        except Elsewhere as redirect:
             self._hand_over(redirect.url)
         except FetchError as error:
             self._fail(error)
@@ -84,19 +70,18 @@ class Attempt:
 
     async def _admit(self, url: str) -> None:
         entry = self.entry
-        if site_of(url) != entry.site:
-            raise _Elsewhere(url)
+        self.manners.stay_on_site(url)
         if not (entry.ask and entry.typed):
             self._put_off_if_early()
-            await self.permission.check(url, lambda _: self.allowance.spend(), last_try=entry.tries > 0)
+            await self.manners.obey_robots(url, lambda _: self.allowance.spend(), last_try=entry.tries > 0)
         self._put_off_if_early()
         await self.allowance.spend()
         self._requests += 1
 
     def _put_off_if_early(self) -> None:
         # Once under way, an attempt sleeps instead: starting over would never get it further.
-        if not self._requests and self.fetcher.paces[self.entry.site].wait > _SHORT_WAIT:
-            raise NotYet
+        if not self._requests:
+            self.manners.put_off_if_early()
 
     def _succeed(self, reading: Reading) -> None:
         entry, harvest = self.entry, self.harvest
@@ -131,7 +116,7 @@ class Attempt:
         titled_so = any(map(level_of, terms_in(reading.page.title[:200])))
         speaks_of_maps = titled_so or relevance >= _RELEVANCE_OF_A_CLUE
         weight = strategy.weight_passed_on(entry, relevance)
-        return Leads(entry, reading, relevance, weight, speaks_of_maps, self.permission.sitemaps(reading.url))
+        return Leads(entry, reading, relevance, weight, speaks_of_maps, self.manners.sitemaps(reading.url))
 
     def _hand_over(self, url: str) -> None:
         entry = self.entry
@@ -145,7 +130,7 @@ class Attempt:
         entry, failure = self.entry, error.failure
         if pause := self._pause_before_retry(error):
             entry.tries += 1
-            self.fetcher.paces[entry.site].pause(pause)
+            self.manners.pace.pause(pause)
         elif entry.fallback_url and failure.may_be_wrong_scheme:
             self.harvest.met.append(entry.but(url=entry.fallback_url))
             entry.outcome, entry.detail = Outcome.MOVED, redact(entry.fallback_url)

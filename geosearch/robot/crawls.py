@@ -5,21 +5,23 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from functools import lru_cache
+from typing import Self
 
+from pydantic import BaseModel
 from sqlalchemy import Connection, Text, bindparam, cast, func, insert, select, update
 
 from geosearch.errors import GeosearchError
-from geosearch.net.guard import Access
+from geosearch.net.guard import Access, read_access
 from geosearch.robot import frontier
 from geosearch.robot.effort import Effort
 from geosearch.robot.entries import Entry, Outcome
 from geosearch.robot.focus.knowledge import Knowledge
 from geosearch.robot.leads import seed_entry
 from geosearch.robot.strategies import FIRST, FIXED_STRATEGIES, Focused, Strategy
-from geosearch.settings import Settings
-from geosearch.store.tables import crawl_sites, crawls, knowledge
+from geosearch.settings import DEFAULT_STRATEGY, Budget, Delay, Network, Settings, StrategyName
+from geosearch.store.tables.crawling import crawl_sites, crawls, knowledge
 from geosearch.text.secrets import redact
-from geosearch.text.urls import site_of, typed_urls
+from geosearch.text.urls import absolute, host_and_port, site_of, typed_urls
 
 _HEAD = 20
 _PATIENCE = 1000
@@ -31,6 +33,21 @@ class State(StrEnum):
     BUDGET_SPENT = "budget_spent"
     LOW_WEIGHT = "low_weight"
     OUT_OF_LINKS = "out_of_links"
+
+
+class Rules(BaseModel, frozen=True):
+    """How to crawl from some seeds."""
+
+    strategy: StrategyName
+    discriminator: str
+    same_host: bool
+    max_requests: Budget
+    delay: Delay
+    allow_network: tuple[Network, ...]
+
+    @classmethod
+    def of(cls, settings: Settings, strategy: StrategyName | None = None, same_host: bool = False) -> Self:
+        return cls.model_validate(dict(settings) | {"strategy": strategy or DEFAULT_STRATEGY, "same_host": same_host})
 
 
 @dataclass(frozen=True)
@@ -47,10 +64,6 @@ class Crawl:
         return entry
 
 
-# Every visit loads its crawl, whose access rules name each of what may be thousands of seeds.
-_read_access = lru_cache(maxsize=16)(Access.model_validate_json)
-
-
 @lru_cache(maxsize=16)
 def _seed_sites(access: Access) -> frozenset[str]:
     return frozenset(site_of(f"http://{f'[{host}]' if ':' in host else host}/") for host, _ in access.typed)
@@ -62,22 +75,23 @@ def seed_urls(seed: str) -> list[str]:
     raise GeosearchError(f"{redact(seed)!r} is no web address; a seed looks like https://example.org/maps")
 
 
-def start_crawl(
-    connection: Connection, settings: Settings, seeds: Sequence[str], strategy: str, same_host: bool = False
-) -> int:
+def start_crawl(connection: Connection, seeds: Sequence[str], rules: Rules, leads: Sequence[str] = ()) -> int:
+    """`leads` are pages that are taken first, but with none of a seed's privileges."""
     guesses = [seed_urls(seed) for seed in seeds]
-    access = Access.to((url for urls in guesses for url in urls), settings)
+    typed = frozenset(host_and_port(url) for urls in guesses for url in urls)
     new = insert(crawls).values(
         seeds=[urls[0] for urls in guesses],
-        strategy=strategy,
-        discriminator=settings.discriminator,
-        same_host=same_host,
-        access=access.model_dump(mode="json"),
+        strategy=rules.strategy,
+        discriminator=rules.discriminator,
+        same_host=rules.same_host,
+        access=Access(delay=rules.delay, networks=rules.allow_network, typed=typed).model_dump(mode="json"),
         state=State.RUNNING,
-        budget_left=settings.max_requests,
+        budget_left=rules.max_requests,
     )
     crawl = load_crawl(connection, connection.execute(new.returning(crawls.c.id)).scalar_one())
-    frontier.record(connection, crawl.id, [], (crawl.rank(seed_entry(*urls), Effort()) for urls in guesses))
+    entries = [seed_entry(*urls) for urls in guesses]
+    entries += [seed_entry(url).but(depth=1, found_on=url, context=1, score=1) for url in leads if absolute(url)]
+    frontier.record(connection, crawl.id, [], (crawl.rank(entry, Effort()) for entry in entries))
     return crawl.id
 
 
@@ -98,13 +112,13 @@ def load_crawl(connection: Connection, id: int) -> Crawl:
         if row.discriminator not in _learnt or _learnt[row.discriminator][0] != row.learnt_at:
             _learnt[row.discriminator] = row.learnt_at, Knowledge.load(connection, row.discriminator)
         strategy = Focused(_learnt[row.discriminator][1])
-    return Crawl(id, strategy, _read_access(row.access), row.same_host)
+    return Crawl(id, strategy, read_access(row.access), row.same_host)
 
 
 def resume_crawl(connection: Connection, more_requests: int | None, changes: dict[str, object]) -> int:
     """Set going again the latest crawl with addresses left, with a new budget and access rules if any are given."""
-    unfinished = select(crawls).where(crawls.c.state != State.OUT_OF_LINKS).order_by(crawls.c.id.desc()).limit(1)
-    crawl = connection.execute(unfinished.with_for_update()).first()
+    unfinished = select(crawls).where(crawls.c.state != State.OUT_OF_LINKS, crawls.c.totals.is_(None))
+    crawl = connection.execute(unfinished.order_by(crawls.c.id.desc()).limit(1).with_for_update()).first()
     if not crawl:
         raise GeosearchError("there is no crawl to resume; start one with: geosearch crawl https://example.org/maps")
     given = {name: value for name, value in changes.items() if value is not None}

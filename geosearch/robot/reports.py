@@ -11,7 +11,7 @@ from geosearch.robot.crawls import State
 from geosearch.robot.entries import Outcome, Role
 from geosearch.store.paging import Slice, one_slice
 from geosearch.store.records import Shown
-from geosearch.store.tables import crawl_sites, crawls, frontier
+from geosearch.store.tables.crawling import crawl_sites, crawls, frontier
 
 # A guess that comes to nothing is no news.
 _REFUSED = frontier.c.role.not_in([Role.GUESS, Role.SIBLING]) & frontier.c.outcome.in_(
@@ -36,11 +36,15 @@ class CrawlSummary(BaseModel):
     ended_at: datetime | None
 
 
-class CrawlReport(CrawlSummary):
+class Totals(BaseModel):
     pages: int
     services: int
     layers: int
     refused: dict[str, int] = Field(description="Addresses that were refused or failed, counted by reason.")
+
+
+class CrawlReport(Totals, CrawlSummary):
+    pass
 
 
 class Refusal(BaseModel):
@@ -59,6 +63,8 @@ def report(connection: Connection, id: int) -> CrawlReport:
     crawl = connection.execute(select(crawls).where(crawls.c.id == id)).first()
     if not crawl:
         raise NotFound(f"there is no crawl {id}")
+    if crawl.totals:
+        return CrawlReport(**crawl._asdict(), **crawl.totals)
     pages = connection.scalar(select(func.sum(crawl_sites.c.pages)).where(crawl_sites.c.crawl_id == id))
     refused = (
         select(frontier.c.outcome, func.count())

@@ -6,18 +6,17 @@ import time
 
 from sqlalchemy import Connection, text
 
+from geosearch.manners import Manners, NotYet
 from geosearch.net.fetcher import Fetcher
 from geosearch.robot import frontier
-from geosearch.robot.attempt import Attempt, NotYet
+from geosearch.robot.attempt import Attempt
 from geosearch.robot.budget import Allowance, OutOfBudget
 from geosearch.robot.crawls import Crawl
 from geosearch.robot.effort import Effort
 from geosearch.robot.entries import Entry
 from geosearch.robot.harvest import Harvest
-from geosearch.robot.permission import Permission
 from geosearch.settings import Settings
 from geosearch.store.database import Database
-from geosearch.store.sites import seconds_until_due, set_due
 
 _SECONDS = 2
 _ROUNDS = 4
@@ -37,7 +36,7 @@ class Visit:
         self._key = {"crawl": crawl.id, "site": site}
         self._fetcher = Fetcher(settings, crawl.access)
         self._allowance = Allowance(database, crawl.id)
-        self._permission = Permission(self._fetcher, crawl.id, site)
+        self._manners = Manners(self._fetcher, site, f"crawl {crawl.id}")
         self._bar = bar
         self._effort = Effort()
         self._harvest = Harvest()
@@ -61,7 +60,7 @@ class Visit:
         for entry in entries:
             try:
                 await Attempt(
-                    entry, self._crawl, self._settings, self._fetcher, self._allowance, self._permission, self._harvest
+                    entry, self._crawl, self._settings, self._fetcher, self._allowance, self._manners, self._harvest
                 ).run()
             except (OutOfBudget, NotYet):
                 return False
@@ -70,8 +69,7 @@ class Visit:
         return True
 
     def _arrive(self, connection: Connection) -> list[Entry]:
-        self._fetcher.paces[self._site].pause(seconds_until_due(connection, self._site))
-        self._permission.load(connection)
+        self._manners.load(connection)
         self._effort = Effort(*connection.execute(_EFFORT, self._key).one())
         chosen = self._choose(connection)
         self._allowance.settle(connection, _requests_for(chosen))
@@ -93,8 +91,7 @@ class Visit:
         harvest.store(connection, self._crawl, self._site, self._effort)
         effort = {"pages": self._effort.pages, "tallies": json.dumps(self._effort.tallies)}
         best = connection.scalar(_SAVE_EFFORT, self._key | effort)
-        self._permission.save(connection)
-        set_due(connection, self._site, self._fetcher.paces[self._site].wait)
+        self._manners.save(connection)
         chosen = self._choose(connection) if goes_on and best is not None and best >= self._bar else []
         # Last, because every visit of the crawl needs this row's lock.
         self._allowance.settle(connection, _requests_for(chosen), found=bool(harvest.findings))

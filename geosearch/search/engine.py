@@ -32,7 +32,7 @@ _LAYERS = text(f"""
             || layers.crs[1 : {_LISTED_CRS}] || services.crs[1 : {_LISTED_CRS}] AS crs,
         service_id, type AS service_type, url AS service_url, services.title AS service_title,
         version AS service_version, provider, needs_key, health, formats, advertised_url, request_url
-    FROM layers JOIN services ON services.id = service_id WHERE layers.id = ANY(:ids)
+    FROM layers JOIN services ON services.id = service_id WHERE layers.id = ANY(:ids) AND NOT blocked
 """)
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from geosearch.ogc.addresses import capabilities_request
-from geosearch.ogc.records import ServiceType
+from geosearch.ogc.records import Box, Layer, Service, ServiceType
+from geosearch.ogc.samples import Sampler
 from geosearch.search import qgis
 from geosearch.search.features import Feature, Link
-from geosearch.search.samples import sample_request
 
 
 def add_links(features: Iterable[Feature], base: str) -> None:
@@ -16,7 +16,7 @@ def add_links(features: Iterable[Feature], base: str) -> None:
 
 def links_of(feature: Feature, base: str) -> list[Link]:
     """`base` is the address of our own API."""
-    links = [_capabilities(feature), sample_request(feature)]
+    links = [_capabilities(feature), _sample(feature)]
     if feature.properties.service_type != ServiceType.CSW:
         url = f"{base}/layers/{feature.id}.qlr"
         links.append(Link(rel="enclosure", href=url, type=qgis.MEDIA_TYPE, title="QGIS layer file"))
@@ -28,3 +28,14 @@ def _capabilities(feature: Feature) -> Link:
     url = feature.capabilities_url or capabilities_request(layer.service_type, layer.service_url)
     is_json = layer.service_type in (ServiceType.OGCAPI, ServiceType.ARCGIS)
     return Link(rel="describedby", href=url, type=f"application/{'json' if is_json else 'xml'}", title="Capabilities")
+
+
+def _sample(feature: Feature) -> Link:
+    found = feature.properties
+    service = Service(
+        found.service_type, found.service_version, formats=tuple(feature.formats), advertised_url=feature.advertised_url
+    )
+    tile = feature.tile.as_tile() if feature.tile else None
+    layer = Layer(found.name, bbox=feature.bbox and Box(*feature.bbox), crs=tuple(found.crs), tile=tile)
+    url, media_type, title = Sampler(service, layer, found.service_url).request()
+    return Link(rel="preview", href=url, type=media_type, title=title)

@@ -13,13 +13,12 @@ from sqlalchemy import Connection, CursorResult
 from geosearch.ogc.boxes import WORLD, area, width
 from geosearch.ogc.records import Box
 from geosearch.search.query import Query, Relation
-from geosearch.store.tables import IS_LOCAL, IS_WORLD_WIDE, LEAST_SIDE
+from geosearch.store.tables.index import IS_LOCAL, IS_WORLD_WIDE, LEAST_SIDE
 
 # By the best field that, with those before it, has all the words. Each step is larger than merit can make up.
 BY_FIELD = {"A": 1.0, "AB": 0.6, "ABC": 0.35}
 _IN_SERVICE_ONLY = 0.2
 
-_DEAD = "SELECT id FROM services WHERE health = 'dead'"
 WORKS = "CASE health WHEN 'dead' THEN 0.1 WHEN 'broken' THEN 0.3 WHEN 'restricted' THEN 0.3 ELSE 1 END::float8"
 
 
@@ -30,12 +29,13 @@ class Matching:
         self.query = query
         self._connection = connection
         self._values: dict[str, Any] = {}
-        self.hides_dead = not query.health and not query.service
+        # Of services. Those on a blocked host are never listed, and the dead only when they are asked for.
+        self.hidden = "blocked" if query.health or query.service else "(blocked OR health = 'dead')"
         self.has_words = self.has(words) if (words := query.wording.tsquery()) else "true"
         self.in_title = self.has(query.wording.tsquery_within("A")) if query.wording.wanted else "true"
         self.condition = " AND ".join([*self._on_layers(), *self._on_services()])
         # Apart from the other conditions, since it is cheaper to apply to the few layers that are left in the end.
-        self.alive = f"service_id NOT IN ({_DEAD})" if self.hides_dead else "true"
+        self.alive = f"service_id NOT IN (SELECT id FROM services WHERE {self.hidden})"
         self.parts = [IS_LOCAL, IS_WORLD_WIDE] if query.box else ["true"]
         # The first part again, as the spatial index can answer it.
         self.near = _near(query.box, 0) if query.box else "true"

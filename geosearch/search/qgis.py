@@ -4,14 +4,14 @@ from typing import Literal, NamedTuple
 from urllib.parse import quote
 
 from geosearch.errors import NotFound
+from geosearch.ogc import proj
 from geosearch.ogc.addresses import with_query
+from geosearch.ogc.endpoints import usable_address
 from geosearch.ogc.records import ServiceType
-from geosearch.search import projections
-from geosearch.search.endpoints import usable_address
+from geosearch.ogc.samples import arcgis_kind, below, picture_format
+from geosearch.ogc.views import view_of
 from geosearch.search.features import Feature
 from geosearch.search.markup import xml_templates
-from geosearch.search.samples import arcgis_kind, below, picture_format
-from geosearch.search.views import view_of
 
 MEDIA_TYPE = "application/x-qgis-layer-definition"
 
@@ -31,7 +31,7 @@ class Source(NamedTuple):
 def layer_file(feature: Feature) -> str:
     source = _source(feature)
     # With only its code, QGIS shows the CRS but can't reproject from it.
-    wkt = source.crs and projections.wkt(source.crs)
+    wkt = source.crs and proj.wkt(source.crs)
     return _templates.get_template("layer.qlr").render(id=feature.id, layer=feature.properties, source=source, wkt=wkt)
 
 

@@ -15,7 +15,7 @@ from geosearch.search.wording import Wording
 from geosearch.settings import Settings
 from geosearch.store.records import Health
 from geosearch.text.places import Place, find_places, suggest_places
-from geosearch.text.urls import site_of, typed_urls
+from geosearch.text.urls import typed_site
 
 E = TypeVar("E", bound=StrEnum)
 
@@ -90,7 +90,7 @@ class Query:
             relation=_choice(Relation, "relation", relation) if relation else Relation.INTERSECTS,
             types=tuple(_choice(ServiceType, "type", name) for name in type.split(",")) if type else (),
             health=_health(health) if health else (),
-            site=_site(host) if host else None,
+            site=typed_site(host) if host else None,
             crs=crs_name(f"EPSG:{crs}" if crs.isdecimal() else crs.replace("\0", "")) if crs else None,
             period=_period(time) if time else None,
             service=service.replace("\0", "") if service else None,
@@ -130,12 +130,6 @@ def _health(text: str) -> tuple[Health, ...]:
         if text.strip().lower() == "all"
         else tuple(_choice(Health, "health", name) for name in text.split(","))
     )
-
-
-def _site(text: str) -> str:
-    if urls := typed_urls(text) or typed_urls(f"http://{text}"):
-        return site_of(urls[0])
-    raise BadParameter("host", "a host's name, such as host=maps.example.org")
 
 
 def _period(text: str) -> tuple[datetime, datetime]:

@@ -123,7 +123,7 @@ def _top(matching: Matching, condition: str) -> list[Hit]:
             FROM (SELECT id, service_id, {matching.score} AS score FROM layers WHERE {condition}) AS matches
         ) AS placed
         JOIN services ON services.id = service_id
-        WHERE place <= {query.per_service or _wanted(query)} AND {"health <> 'dead'" if matching.hides_dead else "true"}
+        WHERE place <= {query.per_service or _wanted(query)} AND NOT {matching.hidden}
         ORDER BY 3 DESC, 1 LIMIT {_wanted(query)}
     """)
     return [Hit(*row) for row in rows]

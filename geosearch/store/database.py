@@ -10,7 +10,7 @@ from sqlalchemy import Connection, create_engine
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from geosearch.errors import GeosearchError
-from geosearch.settings import Settings
+from geosearch.settings import Settings, load_settings
 from geosearch.store.embedded import Cluster, embedded_database
 from geosearch.store.schema import migrate
 
@@ -68,6 +68,12 @@ def open_database(settings: Settings) -> Iterator[Database]:
             yield database
         except OperationalError as error:
             raise GeosearchError(f"the database failed: {first_line(error)}") from None
+
+
+def call_once(work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Open the database that the environment names, for one transaction."""
+    with open_database(load_settings()) as database:
+        return database.call(work, *args, **kwargs)
 
 
 def first_line(error: DBAPIError) -> str:

@@ -10,9 +10,10 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection, select
 
 from geosearch.errors import NotFound
+from geosearch.store.blocks import is_blocked
 from geosearch.store.bulk import upsert
 from geosearch.store.paging import Slice, one_slice
-from geosearch.store.tables import pages
+from geosearch.store.tables.index import pages
 from geosearch.text.pages import Page
 from geosearch.text.secrets import redact
 from geosearch.text.urls import site_of
@@ -56,12 +57,13 @@ def save_pages(connection: Connection, records: Sequence[PageRecord]) -> None:
 
 
 def list_pages(connection: Connection, site: str | None, limit: int, offset: int) -> Slice[PageSummary]:
-    query = select(*pages.c[*PageSummary.model_fields]).order_by(pages.c.fetched_at.desc(), pages.c.id)
+    query = select(*pages.c[*PageSummary.model_fields]).where(~is_blocked(pages.c.site))
+    query = query.order_by(pages.c.fetched_at.desc(), pages.c.id)
     return one_slice(connection, query.where(pages.c.site == site) if site else query, PageSummary, limit, offset)
 
 
 def get_page(connection: Connection, id: UUID) -> PageRecord:
-    row = connection.execute(select(pages).where(pages.c.id == id)).first()
+    row = connection.execute(select(pages).where(pages.c.id == id, ~is_blocked(pages.c.site))).first()
     if not row:
         raise NotFound(f"there is no page {id}")
     return PageRecord(**row._asdict())

@@ -27,6 +27,14 @@ class Health(StrEnum):
     DEAD = "dead"
     UNKNOWN = "unknown"
 
+    @property
+    def is_up(self) -> bool:
+        return self in (Health.FAST, Health.SLOW)
+
+    @property
+    def is_down(self) -> bool:
+        return not self.is_up and self != Health.UNKNOWN
+
 
 def _on_earth(sides: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
     west, south, east, north = sides
@@ -140,6 +148,8 @@ class Listing(BaseModel):
 class ServiceSummary(Description, Listing):
     layer_count: int
     first_seen: datetime
+    checked_at: datetime | None
+    down_since: datetime | None
 
 
 class ServiceRecord(Document, Listing):

@@ -1,7 +1,7 @@
 """Saves services with their layers."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import blake2b
 from itertools import islice
@@ -11,11 +11,14 @@ from sqlalchemy import Connection, Row, Text, all_, any_, delete, literal, selec
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from geosearch.ogc.addresses import identity, service_address
-from geosearch.ogc.records import Service
+from geosearch.ogc.records import Box, Service
+from geosearch.store.blocks import apply_blocks
 from geosearch.store.bulk import upsert
+from geosearch.store.changes import Change, layer_changes, record_changes
 from geosearch.store.copies import mark_copies
 from geosearch.store.layer_rows import layer_rows, listed_layers, short_id
-from geosearch.store.tables import layers, services
+from geosearch.store.services import box_of
+from geosearch.store.tables.index import layers, services
 from geosearch.text.secrets import redact
 from geosearch.text.urls import site_of
 
@@ -31,6 +34,9 @@ class Finding:
     crawl_id: int | None = None
     health: str | None = None
     key_withheld: bool = False
+    # Of a check: its run, and the headers that will ask whether this document has changed.
+    run_id: int | None = None
+    validators: dict[str, str] = field(default_factory=dict)
     prepared_rows: Sequence[dict[str, Any]] = ()
 
     @cached_property
@@ -50,16 +56,23 @@ def save_services(connection: Connection, findings: Sequence[Finding]) -> None:
     by_id = {finding.id: finding for finding in findings}
     known = select(services).where(services.c.id == any_(_array(by_id))).order_by(services.c.id).with_for_update()
     stored = {row.id: row for row in connection.execute(known)}
+    # Only a whole list of layers can tell that one has gone.
+    by_id = {id: finding for id, finding in by_id.items() if not (finding.service.incomplete and id in stored)}
     rows = [_service_row(id, finding, stored.get(id)) for id, finding in by_id.items()]
     upsert(connection, services, rows)
+    if new := by_id.keys() - stored.keys():
+        apply_blocks(connection, services.c.id == any_(_array(new)))
 
     changed = [row["id"] for row in rows if row["id"] not in stored or stored[row["id"]].digest != row["digest"]]
+    revised = [id for id in changed if id in stored]
+    for id in revised:
+        record_changes(connection, {id: changes_in_layers(connection, id, by_id[id].service)}, by_id[id].run_id)
     changed_rows = (row for id in changed for row in by_id[id].layer_rows())
     listed: list[str] = []
     while batch := list(islice(changed_rows, _LAYERS_AT_ONCE)):
         upsert(connection, layers, batch)
         listed += (row["id"] for row in batch)
-    if revised := [id for id in changed if id in stored]:
+    if revised:
         unlisted = layers.c.service_id == any_(_array(revised)), layers.c.id != all_(_array(listed))
         connection.execute(delete(layers).where(*unlisted))
     # Which of two alike layers is the original also depends on how their services are doing.
@@ -68,6 +81,12 @@ def save_services(connection: Connection, findings: Sequence[Finding]) -> None:
     ]
     if changed or restated:
         mark_copies(connection, changed + restated, [stored[id].site for id in revised])
+
+
+def changes_in_layers(connection: Connection, stored_id: str, service: Service) -> list[Change]:
+    of_service = select(layers.c.name, *layers.c[*Box._fields]).where(layers.c.service_id == stored_id)
+    before = {row.name: box_of(row) for row in connection.execute(of_service.order_by(layers.c.position))}
+    return layer_changes(before, {layer.name: layer.bbox for layer in listed_layers(service)})
 
 
 def _standing(row: dict[str, Any]) -> tuple[str, bool, str]:
@@ -97,6 +116,9 @@ def _service_row(id: str, finding: Finding, stored: Row[Any] | None) -> dict[str
         "health": finding.health or (stored.health if stored else "unknown"),
         "found_on": (stored and stored.found_on) or _shown(finding.found_on),
         "crawl_id": finding.crawl_id or (stored and stored.crawl_id),
+        "validators": finding.validators,
+        # One that a crawl finds alive again is checked at the next chance, however long it was dead.
+        "checked_at": stored.checked_at if stored and not (finding.crawl_id and stored.down_since) else None,
     }
 
 

@@ -8,27 +8,30 @@ from sqlalchemy import Connection, Row, select
 from geosearch.errors import NotFound
 from geosearch.ogc.records import Box, ServiceType
 from geosearch.store.paging import Slice, one_slice
-from geosearch.store.records import LayerRecord, ServiceRecord, ServiceSummary
-from geosearch.store.tables import layers, services
+from geosearch.store.records import Health, LayerRecord, ServiceRecord, ServiceSummary
+from geosearch.store.tables.index import layers, services
 
+_LISTED = select(services).where(~services.c.blocked).order_by(services.c.site, services.c.id)
 _LAYER_COLUMNS = [column for column in layers.c if column.name not in ("footprint", "words")]
 
 
-def list_services(connection: Connection, type: ServiceType | None, limit: int, offset: int) -> Slice[ServiceSummary]:
-    query = select(services).order_by(services.c.site, services.c.id)
-    return one_slice(connection, query.where(services.c.type == type) if type else query, ServiceSummary, limit, offset)
+def list_services(
+    connection: Connection, type: ServiceType | None, health: Health | None, limit: int, offset: int
+) -> Slice[ServiceSummary]:
+    wanted = (column == value for column, value in ((services.c.type, type), (services.c.health, health)) if value)
+    return one_slice(connection, _LISTED.where(*wanted), ServiceSummary, limit, offset)
 
 
 def get_service(connection: Connection, id: str) -> ServiceRecord:
-    row = connection.execute(select(services).where(services.c.id == id)).first()
-    if not row:
-        raise NotFound(f"there is no service {id}")
-    return _with_layers(connection, row)
+    """A service that has moved is also found by the id that it had."""
+    for known_by in (services.c.id == id, services.c.former_ids.contains([id])):
+        if row := connection.execute(_LISTED.where(known_by)).first():
+            return _with_layers(connection, row)
+    raise NotFound(f"there is no service {id}")
 
 
 def all_services(connection: Connection) -> Iterator[ServiceRecord]:
-    query = select(services).order_by(services.c.site, services.c.id).execution_options(yield_per=200)
-    for row in connection.execute(query):
+    for row in connection.execute(_LISTED.execution_options(yield_per=200)):
         yield _with_layers(connection, row)
 
 

@@ -5,6 +5,8 @@ from urllib.parse import urlsplit
 
 from ada_url import join_url
 
+from geosearch.errors import BadParameter
+
 # Longer than any that is fetched, and enough to tell which service a longer request is for.
 _LONGEST = 8192
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -43,6 +45,12 @@ def site_of(url: str) -> str:
     match = _HOST.match(url)
     assert match, "addresses come from absolute()"
     return match[1].removeprefix("www.").rstrip(".")
+
+
+def typed_site(text: str) -> str:
+    if urls := typed_urls(text) or typed_urls(f"http://{text}"):
+        return site_of(urls[0])
+    raise BadParameter("host", "a host's name, such as host=maps.example.org")
 
 
 def host_and_port(url: str) -> tuple[str, int]:

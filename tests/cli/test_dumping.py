@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import delete
 
 from geosearch.ogc.records import Box, Layer, TimeExtent
-from geosearch.store.tables import services
+from geosearch.store.tables.index import services
 from tests.support.databases import exported, rows, run
 
 pytestmark = pytest.mark.usefixtures("database")

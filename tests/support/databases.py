@@ -105,3 +105,19 @@ def eventually(condition, seconds=30):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return result
+
+
+def check(*words):
+    """Runs `check`, and returns its results by address. The exit status must agree with them."""
+    result = run("check", *LOOPBACK, "--json", *words)
+    results = {row["url"]: row for row in map(json.loads, result.stdout.splitlines())}
+    assert results, result.output
+    down = any(row["health"] in ("dead", "broken", "restricted") for row in results.values())
+    assert result.exit_code == int(down or "our own network" in result.stdout)
+    return results
+
+
+def sql(database, statement, **values):
+    with database.engine.begin() as connection:
+        result = connection.execute(text(statement), values)
+        return result.all() if result.returns_rows else None

@@ -47,6 +47,26 @@ def redirect(location, status=302):
     return Reply(status=status, headers={"Location": location})
 
 
+PICTURE = Reply(b"\x89PNG\r\n\x1a\n", content_type="image/png")
+
+
+def ogc_server(data=None, **documents):
+    """Answers GetCapabilities for each type given, such as wms=…, and requests for data with `data`, if given."""
+
+    def answer(request):
+        document = documents.get(request.query.get("service", "").lower())
+        match document and request.query.get("request", "").lower():
+            case "getcapabilities":
+                return document if isinstance(document, Reply) else xml(document)
+            case "getmap":
+                return data or PICTURE
+            case "getfeature":
+                return data or xml("<FeatureCollection/>")
+        return xml(EXCEPTION)
+
+    return answer
+
+
 class Site(ThreadingHTTPServer):
     daemon_threads = True
 
@@ -86,13 +106,7 @@ class Site(ThreadingHTTPServer):
         self.route("/robots.txt", Reply(text, content_type="text/plain"))
 
     def service(self, path, **documents):
-        """Answers GetCapabilities for each type given, such as wms=…, and anything else with an exception."""
-
-        def answer(request):
-            asked = request.query.get("request", "").lower() == "getcapabilities"
-            return xml(documents.get(request.query.get("service", "").lower(), EXCEPTION) if asked else EXCEPTION)
-
-        return self.route(path, answer)
+        return self.route(path, ogc_server(**documents))
 
     def hang(self, request):
         self.closing.wait()

@@ -17,7 +17,7 @@ from geosearch.robot.focus.linear import Linear
 from geosearch.robot.focus.recurrent import Recurrent
 from geosearch.robot.focus.terms import Terms, link_terms
 from geosearch.robot.focus.topics import TopicTree
-from geosearch.store.tables import knowledge
+from geosearch.store.tables.crawling import knowledge
 
 DISCRIMINATORS: dict[str, type[Discriminator]] = {"linear": Linear, "recurrent": Recurrent}
 

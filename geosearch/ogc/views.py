@@ -4,12 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from geosearch.ogc import proj
 from geosearch.ogc.boxes import WORLD
 from geosearch.ogc.projection import DEGREES, Corners
 from geosearch.ogc.records import Box
-from geosearch.search import projections
 
-_LONGER_SIDE = 512
 _SHORTEST_SIDE = 32
 _LEAST_DEGREES = 0.001
 _EARTH_RADIUS = 6_378_137
@@ -23,10 +22,9 @@ class View(NamedTuple):
     # Whether the CRS defines its axes the other way round.
     northing_first: bool
 
-    @property
-    def size(self) -> tuple[int, int]:
+    def size(self, longer_side: int) -> tuple[int, int]:
         left, bottom, right, top = self.corners
-        scale = _LONGER_SIDE / max(right - left, top - bottom)
+        scale = longer_side / max(right - left, top - bottom)
         return max(_SHORTEST_SIDE, round((right - left) * scale)), max(_SHORTEST_SIDE, round((top - bottom) * scale))
 
     def bbox(self, in_crs_order: bool = False) -> str:
@@ -42,7 +40,7 @@ def view_of(footprint: Corners | None, offered: Sequence[str] = ()) -> View:
         if crs in DEGREES and crs in offered:
             return View(crs, box, northing_first=crs.startswith("EPSG:"))
     for crs in offered:
-        if crs in projections.WEB_MERCATOR and box.south < _MERCATOR_LIMIT and box.north > -_MERCATOR_LIMIT:
+        if crs in proj.WEB_MERCATOR and box.south < _MERCATOR_LIMIT and box.north > -_MERCATOR_LIMIT:
             return View(crs, (*_mercator(box.west, box.south), *_mercator(box.east, box.north)), northing_first=False)
     projected = (_projected(box, crs) for crs in offered)
     return next(filter(None, projected), View("EPSG:4326", box, northing_first=True))
@@ -66,5 +64,5 @@ def _mercator(longitude: float, latitude: float) -> tuple[float, float]:
 
 
 def _projected(box: Box, crs: str) -> View | None:
-    corners = projections.corners_in(crs, box)
-    return corners and View(crs, corners, projections.is_northing_first(crs))
+    corners = proj.corners_in(crs, box)
+    return corners and View(crs, corners, proj.is_northing_first(crs))

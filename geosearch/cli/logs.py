@@ -1,0 +1,34 @@
+"""Sends logs to standard error, as plain lines or as JSON."""
+
+import logging
+import sys
+
+from pythonjsonlogger.json import JsonFormatter
+
+from geosearch.settings import load_settings
+from geosearch.text.secrets import redact
+
+
+class _Text(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(super().format(record))
+
+
+class _Json(JsonFormatter):
+    def __init__(self) -> None:
+        names = {"levelname": "level", "name": "logger", "exc_info": "exception"}
+        super().__init__(["levelname", "name", "message"], rename_fields=names, timestamp="time")
+
+    def process_log_record(self, fields: dict[str, object]) -> dict[str, object]:
+        return {name: redact(value) if isinstance(value, str) else value for name, value in fields.items()}
+
+
+def start_logging() -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(_Json() if load_settings().log_format == "json" else _Text())
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
+    logging.getLogger("geosearch").setLevel(logging.INFO)
+    # The worker tells of a lost database once, where these would for every connection and job.
+    for name in ("procrastinate", "psycopg", "sqlalchemy.pool"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)

@@ -1,0 +1,1 @@
+"""Checks services again, and records what has changed."""

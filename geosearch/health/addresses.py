@@ -1,0 +1,143 @@
+"""Checks any addresses with no database: services, pages and files."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from geosearch.health.checkup import Checkup
+from geosearch.health.logbook import Entry, Logbook
+from geosearch.health.outages import OFFLINE, in_outage
+from geosearch.health.results import Result
+from geosearch.health.step import Step
+from geosearch.manners import Elsewhere
+from geosearch.net.failures import Failure
+from geosearch.net.fetcher import Fetcher
+from geosearch.net.guard import Access
+from geosearch.ogc.addresses import asks_for_capabilities, capabilities_request, parameters
+from geosearch.ogc.clues import clue_in, other_types
+from geosearch.ogc.records import Box, Service, ServiceType
+from geosearch.settings import Settings
+from geosearch.store.changes import layer_changes
+from geosearch.store.records import Health
+from geosearch.text.urls import site_of, typed_urls
+
+
+@dataclass
+class _Outcome:
+    url: str
+    checkup: Checkup
+    title: str | None = None
+    extents: dict[str, Box | None] | None = None
+
+    def take_in(self, service: Service) -> None:
+        self.title = service.title
+        if not service.incomplete:
+            self.extents = {layer.name: layer.bbox for layer in service.layers}
+
+
+@dataclass
+class _Site:
+    fetcher: Fetcher
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    users: int = 0
+
+
+class AddressChecker:
+    def __init__(self, settings: Settings, addresses: Sequence[str], logbook: Logbook) -> None:
+        self._settings, self._logbook = settings, logbook
+        self._addresses = list({typed_urls(address)[0]: address for address in addresses}.values())
+        access = Access.to((url for address in addresses for url in typed_urls(address)), settings)
+        self._sites: defaultdict[str, _Site] = defaultdict(lambda: _Site(Fetcher(settings, access)))
+        self._places = asyncio.Semaphore(settings.concurrency)
+
+    async def run(self, show: Callable[[int], None]) -> list[Result]:
+        """Check them all, and bring the logbook up to date. `show` is told how many are left."""
+        tasks = [asyncio.create_task(self._check(address)) for address in self._addresses]
+        for done, task in enumerate(asyncio.as_completed(tasks), 1):
+            await task
+            show(len(tasks) - done)
+        outcomes = [task.result() for task in tasks]
+        excused = in_outage(each.checkup.contact for each in outcomes if each.checkup.connected is not None)
+        for outcome in outcomes:
+            if outcome.checkup.contact in excused:
+                outcome.checkup.conclude(Health.UNKNOWN, f"not checked: {OFFLINE}")
+        return list(map(self._compare, self._addresses, outcomes))
+
+    async def _check(self, address: str) -> _Outcome:
+        last = self._logbook.get(address)
+        first, *others = sorted(typed_urls(address), key=lambda url: not url.startswith(f"{last.scheme}:"))
+        outcome = await self._identify(first, last)
+        if others and outcome.checkup.check.health == Health.DEAD and not outcome.checkup.check.status:
+            second = await self._identify(others[0], last)
+            return second if second.checkup.check.status else outcome
+        return outcome
+
+    async def _identify(self, url: str, last: Entry) -> _Outcome:
+        """Check it as what it was, or else as what it looks like. If that fails, the answer says what else to try."""
+        request = parameters(url).get("request")
+        clue = None if request and not asks_for_capabilities(url) else clue_in(url)
+        type = last.type or (clue and clue.type)
+        first = await self._see_through(url, type, last)
+        if last.type or request or first.checkup.check.health != Health.BROKEN or "service" in parameters(url):
+            return first
+        guesses: list[ServiceType | None] = [None] if type else []
+        if first.checkup.from_ogc_server or first.checkup.check.status == 400:
+            guesses = [*other_types(url, type), *guesses]
+        for guess in guesses:
+            outcome = await self._see_through(url, guess, last)
+            if outcome.checkup.check.health.is_up or outcome.extents is not None:
+                return outcome
+        return first
+
+    async def _see_through(self, url: str, type: ServiceType | None, last: Entry) -> _Outcome:
+        as_typed = last.answers_as_typed or asks_for_capabilities(url)
+        request = capabilities_request(type, url) if type and not as_typed else url
+        checkup = Checkup.of(request, type, notes=last.notes.model_copy())
+        outcome = _Outcome(url, checkup)
+        while not checkup.done:
+            step = await self._take_step(checkup)
+            if step.reading and step.reading.service:
+                outcome.take_in(step.reading.service)
+            if step.error and step.error.failure == Failure.BUSY and not step.answers and not checkup.done:
+                checkup.abandon(str(step.error))
+            await asyncio.sleep(0 if checkup.done else step.pause)
+        return outcome
+
+    async def _take_step(self, checkup: Checkup) -> Step:
+        name = checkup.site
+        site = self._sites[name]
+
+        async def stay_on_site(url: str) -> None:
+            if site_of(url) != name:
+                raise Elsewhere(url)
+
+        site.users += 1
+        async with site.turn, self._places:
+            if checkup.connected is None:
+                checkup.check.checked_at = datetime.now(UTC)
+            step = Step(checkup, site.fetcher, self._settings, stay_on_site)
+            await step.take()
+            site.users -= 1
+            if not site.users:
+                await site.fetcher.close()
+        return step
+
+    def _compare(self, address: str, outcome: _Outcome) -> Result:
+        last, checkup = self._logbook.get(address), outcome.checkup
+        changes = checkup.changes_since(last.health, last.notes)
+        if last.extents is not None and outcome.extents is not None:
+            changes += layer_changes(last.extents, outcome.extents)
+        confirmed = outcome.extents is not None
+        entry = Entry(
+            scheme=outcome.url.partition(":")[0] if checkup.check.status else last.scheme,
+            type=checkup.type if confirmed else last.type,
+            answers_as_typed=checkup.url == outcome.url if confirmed else last.answers_as_typed,
+            title=outcome.title or last.title,
+            health=checkup.health_after(last.health),
+            notes=checkup.notes.model_copy(update={"samples": None}),
+            extents=outcome.extents if confirmed else last.extents,
+        )
+        self._logbook.put(address, entry)
+        return Result(**dict(checkup.check), url=outcome.url, type=checkup.type, title=entry.title, changes=changes)

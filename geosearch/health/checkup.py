@@ -1,0 +1,116 @@
+"""One check of one address, as plain data, so that it can wait for a retry or pass to a visit to another site."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from geosearch.health.outages import Contact
+from geosearch.ogc.addresses import service_address
+from geosearch.ogc.records import ServiceType
+from geosearch.store.changes import Change, Kind
+from geosearch.store.records import Health, Shown
+from geosearch.text.secrets import redact
+from geosearch.text.urls import site_of
+
+# A service that hovers about the threshold is not slower at every other check.
+_SLOWER = 1.5
+
+
+class Depth(StrEnum):
+    """How much of the capabilities is read."""
+
+    START = "start"
+    IF_CHANGED = "if_changed"
+    WHOLE = "whole"
+
+
+class Check(BaseModel):
+    checked_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    health: Health = Field(Health.UNKNOWN, description="`unknown` where it could not be asked.")
+    status: int | None = Field(None, description="Of the answer to `request`.")
+    milliseconds: int | None = Field(None, description="From sending `request` to the answer's first byte.")
+    request: Shown
+    sample_request: Shown | None = Field(None, description="For a small map or one feature.")
+    message: Shown | None = None
+
+
+class Notes(BaseModel):
+    """What one check leaves for the next."""
+
+    layer: str | None = None
+    # For that layer: at the advertised address, then at the one that answered. None until a document has been read.
+    samples: list[str] | None = None
+    wants_picture: bool = False
+    redirected_to: str | None = None
+    milliseconds: int | None = None
+
+
+class Checkup(BaseModel):
+    url: str
+    # None takes whatever is there, such as a page or a file.
+    type: ServiceType | None
+    depth: Depth = Depth.WHOLE
+    validators: dict[str, str] = {}
+    # An address that the operator typed or imported is asked whatever robots.txt says.
+    discovered: bool = False
+    notes: Notes = Notes()
+
+    check: Check
+    # What to ask next, and what instead if that fails. It is done when none is left.
+    queue: list[str]
+    sampling: bool = False
+    retries: int = 0
+    redirects: int = 0
+    moved_for_good: bool = True
+    connected: bool | None = None
+    from_ogc_server: bool = False
+    forbidden: bool = False
+    read_whole: bool = False
+
+    @classmethod
+    def of(cls, url: str, type: ServiceType | None, **known: object) -> Self:
+        return cls.model_validate({"url": url, "type": type, "queue": [url], "check": Check(request=url), **known})
+
+    @property
+    def done(self) -> bool:
+        return not self.queue
+
+    @property
+    def site(self) -> str:
+        return site_of(self.queue[0] if self.queue else self.url)
+
+    @property
+    def contact(self) -> Contact:
+        return Contact(self.check.checked_at, self.site, bool(self.connected))
+
+    def conclude(self, health: Health, message: str | None = None) -> None:
+        self.check = Check(**dict(self.check) | {"health": health, "message": message})
+        self.queue = []
+        if health.is_up:
+            self.notes.milliseconds = self.check.milliseconds
+
+    def abandon(self, reason: str) -> None:
+        """End with what is known so far."""
+        if self.check.health == Health.UNKNOWN:
+            self.conclude(Health.UNKNOWN, f"not checked: {reason}")
+        else:
+            self.conclude(self.check.health, "; ".join(filter(None, (self.check.message, reason))))
+
+    def health_after(self, before: Health) -> Health:
+        """One that could not be asked keeps its health, unless robots.txt means that we shall never know again."""
+        return before if self.check.health == Health.UNKNOWN and not self.forbidden else self.check.health
+
+    def changes_since(self, health: Health, notes: Notes) -> list[Change]:
+        now, was, found = self.check, notes.milliseconds, []
+        if now.health.is_down and now.health != health:
+            found.append(Change(kind=Kind(now.health), before=health, after=now.health))
+        elif now.health.is_up and health.is_down:
+            found.append(Change(kind=Kind.RECOVERED, before=health, after=now.health))
+        elif now.health == Health.SLOW and was is not None and (now.milliseconds or 0) > _SLOWER * was:
+            found.append(Change(kind=Kind.SLOWER, before=f"{was} ms", after=f"{now.milliseconds} ms"))
+        if self.notes.redirected_to and not notes.redirected_to:
+            asked = service_address(self.type, self.url) if self.type else self.url
+            found.append(Change(kind=Kind.MOVED, before=redact(asked), after=self.notes.redirected_to))
+        return found

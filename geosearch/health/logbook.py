@@ -1,0 +1,55 @@
+"""The last check of each address of a list, in a file. It holds no password or key."""
+
+from hashlib import blake2b
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from pydantic import BaseModel, ValidationError
+
+from geosearch.errors import GeosearchError
+from geosearch.health.checkup import Notes
+from geosearch.ogc.records import Box, ServiceType
+from geosearch.store.records import Health
+from geosearch.text.urls import typed_urls
+
+
+class Entry(BaseModel):
+    scheme: str | None = None
+    # Once it has proved to be a service, a page in its place is a fault.
+    type: ServiceType | None = None
+    answers_as_typed: bool = False
+    title: str | None = None
+    health: Health = Health.UNKNOWN
+    notes: Notes = Notes()
+    extents: dict[str, Box | None] | None = None
+
+
+class _File(BaseModel):
+    geosearch_log: int
+    addresses: dict[str, Entry]
+
+
+class Logbook:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        data = path.read_bytes() if path.exists() else b""
+        try:
+            self._entries = _File.model_validate_json(data).addresses if data else {}
+        except ValidationError:
+            raise GeosearchError(f"{path} is no log of `geosearch check`; name another file with --log") from None
+
+    def get(self, address: str) -> Entry:
+        return self._entries.get(_key(address)) or Entry()
+
+    def put(self, address: str, entry: Entry) -> None:
+        self._entries[_key(address)] = entry
+
+    def save(self) -> None:
+        with NamedTemporaryFile("w", encoding="utf-8", dir=self._path.parent, delete=False) as file:
+            file.write(_File(geosearch_log=1, addresses=self._entries).model_dump_json(exclude_defaults=True))
+        Path(file.name).replace(self._path)
+
+
+def _key(address: str) -> str:
+    return blake2b(typed_urls(address)[0].encode(), digest_size=10).hexdigest()

@@ -1,0 +1,30 @@
+"""What a run found for each address, beside what the run before had."""
+
+from collections import defaultdict
+
+from pydantic import Field
+from sqlalchemy import Connection, select
+
+from geosearch.health.checkup import Check
+from geosearch.ogc.records import ServiceType
+from geosearch.store.changes import Change
+from geosearch.store.records import Shown
+from geosearch.store.tables.health import changes, checks
+from geosearch.store.tables.index import services
+
+
+class Result(Check):
+    url: Shown
+    type: ServiceType | None = Field(description="Null for a page or a file.")
+    title: Shown | None = None
+    service_id: str | None = None
+    changes: list[Change] = []
+
+
+def results_of(connection: Connection, run_id: int) -> list[Result]:
+    changed: defaultdict[str, list[Change]] = defaultdict(list)
+    for row in connection.execute(select(changes).where(changes.c.run_id == run_id).order_by(changes.c.id)):
+        changed[row.service_id].append(Change(**row._asdict()))
+    checked = select(checks, *services.c["url", "type", "title"]).join(services).where(checks.c.run_id == run_id)
+    rows = connection.execute(checked.order_by(services.c.site, services.c.url, services.c.type))
+    return [Result(**row._asdict(), changes=changed[row.service_id]) for row in rows]

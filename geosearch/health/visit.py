@@ -1,0 +1,119 @@
+"""A run's turn at one site."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from ipaddress import ip_network
+
+from sqlalchemy import Connection, func, select
+
+from geosearch.health.step import Step
+from geosearch.health.verdicts import Due, load_due, store_progress, stored_access
+from geosearch.manners import Barred, Manners, NotYet
+from geosearch.net.failures import Failure, FetchError
+from geosearch.net.fetcher import Fetcher
+from geosearch.net.guard import Access, read_access
+from geosearch.settings import Settings
+from geosearch.store.database import Database
+from geosearch.store.tables.health import due_checks, runs
+from geosearch.text.secrets import redact
+from geosearch.text.urls import origin_of
+
+log = logging.getLogger(__name__)
+
+_SECONDS = 2
+_CONSIDERED = 100
+
+
+class CheckVisit:
+    def __init__(self, database: Database, settings: Settings, run_id: int, site: str) -> None:
+        self._database, self._settings, self._run_id, self._site = database, settings, run_id, site
+        # A connection that fails counts as a try for every service behind it.
+        self._unreachable: dict[str, FetchError] = {}
+        self._advanced: list[Due] = []
+
+    async def run(self) -> None:
+        if not (waiting := await self._database.run(self._arrive)):
+            return
+        deadline = time.monotonic() + _SECONDS
+        try:
+            async with self._fetcher:
+                for due in waiting:
+                    await self._advance(due)
+                    if time.monotonic() > deadline and not self._unreachable:
+                        break
+        except NotYet:
+            pass
+        finally:
+            await asyncio.shield(self._database.run(self._store))
+
+    def _arrive(self, connection: Connection) -> list[Due]:
+        """Return the checks that are due here under one set of access rules."""
+        here = due_checks.c.site == self._site, due_checks.c.not_before <= func.now()
+        if not (waiting := load_due(connection, self._run_id, *here, limit=_CONSIDERED)):
+            return []
+        crawl_id = waiting[0].crawl_id
+        self._fetcher = Fetcher(self._settings, self._access(connection, crawl_id))
+        self._manners = Manners(self._fetcher, self._site, f"run {self._run_id}")
+        self._manners.load(connection)
+        return [due for due in waiting if due.crawl_id == crawl_id]
+
+    def _access(self, connection: Connection, crawl_id: int | None) -> Access:
+        run = connection.execute(select(runs).where(runs.c.id == self._run_id)).one()
+        stored = stored_access(connection, crawl_id)
+        access = read_access(stored) if stored else Access.to((), self._settings)
+        networks = (*access.networks, *self._settings.allow_network, *map(ip_network, run.networks))
+        return access.model_copy(
+            update={"networks": networks, "delay": access.delay if run.delay is None else run.delay}
+        )
+
+    async def _advance(self, due: Due) -> None:
+        checkup = due.checkup
+        if checkup.connected is None:
+            checkup.check.checked_at = datetime.now(UTC)
+        self._advanced.append(due)
+        while not checkup.done and not due.pause and checkup.site == self._site:
+            origin = origin_of(checkup.queue[0])
+            step = Step(checkup, self._fetcher, self._settings, _Admission(self._manners, due, self._unreachable))
+            try:
+                await step.take()
+            except NotYet:
+                raise
+            except Exception as error:
+                # Left waiting, an answer that trips a bug of ours would be fetched again and again.
+                log.exception("Could not check %s", redact(checkup.url))
+                checkup.abandon(f"an internal error, {type(error).__name__}")
+            due.reading, due.pause = step.reading or due.reading, step.pause
+            if step.error and step.error.failure == Failure.UNREACHABLE and not step.answers:
+                self._unreachable[origin] = step.error
+
+    def _store(self, connection: Connection) -> None:
+        store_progress(connection, self._run_id, self._advanced)
+        self._manners.save(connection)
+
+
+class _Admission:
+    """Lets one step's requests through."""
+
+    def __init__(self, manners: Manners, due: Due, unreachable: dict[str, FetchError]) -> None:
+        self._manners, self._discovered, self._unreachable = manners, due.checkup.discovered, unreachable
+        self._under_way = False
+
+    async def __call__(self, url: str) -> None:
+        self._manners.stay_on_site(url)
+        if error := self._unreachable.get(origin_of(url)):
+            raise error
+        if self._discovered:
+            self._put_off_if_early()
+            # A host that cannot give its robots.txt may be dead, and its service was allowed when it was found.
+            with suppress(Barred):
+                await self._manners.obey_robots(url)
+        self._put_off_if_early()
+        self._under_way = True
+
+    def _put_off_if_early(self) -> None:
+        # Once under way, a step sleeps instead: starting over would never get it further.
+        if not self._under_way:
+            self._manners.put_off_if_early()

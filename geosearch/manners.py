@@ -1,0 +1,103 @@
+"""What a visit to a site keeps to: the operator's blocks, the site's robots.txt, and its pace across all workers."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, func, select
+
+from geosearch.net.failures import Failure, FetchError
+from geosearch.net.fetcher import Admit, Fetcher
+from geosearch.net.robots import Rules, fetch_robots
+from geosearch.store.bulk import upsert
+from geosearch.store.sites import set_due, standing_of
+from geosearch.store.tables.hosts import robots_files
+from geosearch.text.urls import origin_of, site_of
+
+# A longer wait ends a visit, and frees its place for another site.
+_SHORT_WAIT = 2
+_KEEP_RULES = timedelta(hours=24)
+_KEEP_FAILURE = timedelta(minutes=10)
+
+_KNOWN = select(*robots_files.c["origin", "text", "failure"]).where(
+    robots_files.c.site == bindparam("site"),
+    robots_files.c.reader == bindparam("reader"),
+    robots_files.c.expires_at > func.now(),
+)
+
+
+class NotYet(Exception):
+    """The site may not be asked again for a while."""
+
+
+class Elsewhere(Exception):
+    """A redirect leaves the site. Only a visit to the other site may follow it."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+
+
+class Barred(FetchError):
+    """An origin's robots.txt could not be had, which forbids everything there."""
+
+
+class Manners:
+    def __init__(self, fetcher: Fetcher, site: str, reader: str) -> None:
+        """`reader` names the work that the visit is for, such as one crawl, whose visits share each robots.txt."""
+        self._fetcher, self._site = fetcher, site
+        self._key = {"site": site, "reader": reader}
+        self.pace = fetcher.paces[site]
+        self._blocked = False
+        self._verdicts: dict[str, Rules | FetchError] = {}
+        self._unsaved: list[dict[str, Any]] = []
+
+    def load(self, connection: Connection) -> None:
+        wait, self._blocked = standing_of(connection, self._site)
+        self.pace.pause(wait)
+        for origin, text, failure in connection.execute(_KNOWN, self._key):
+            self._adopt(origin, text, failure)
+
+    def save(self, connection: Connection) -> None:
+        upsert(connection, robots_files, self._unsaved)
+        self._unsaved = []
+        set_due(connection, self._site, self.pace.wait)
+
+    def stay_on_site(self, url: str) -> None:
+        if site_of(url) != self._site:
+            raise Elsewhere(url)
+        if self._blocked:
+            raise FetchError(Failure.BLOCKED, f"the operator has blocked {self._site}")
+
+    def put_off_if_early(self) -> None:
+        if self.pace.wait > _SHORT_WAIT:
+            raise NotYet
+
+    async def obey_robots(self, url: str, admit: Admit | None = None, *, last_try: bool = True) -> None:
+        """Raise a FetchError unless the address may be fetched."""
+        origin = origin_of(url)
+        if origin not in self._verdicts:
+            try:
+                self._remember(origin, await fetch_robots(self._fetcher, origin, admit))
+            except FetchError as error:
+                if error.failure.may_pass and not last_try:
+                    raise
+                self._remember(origin, str(error), error.failure)
+        verdict = self._verdicts[origin]
+        if isinstance(verdict, FetchError):
+            raise Barred(verdict.failure, str(verdict))
+        verdict.check(url)
+
+    def sitemaps(self, url: str) -> list[str]:
+        rules = self._verdicts.get(origin_of(url))
+        return rules.sitemaps(url) if isinstance(rules, Rules) else []
+
+    def _remember(self, origin: str, text: str, failure: Failure | None = None) -> None:
+        self._adopt(origin, text, failure)
+        expires_at = datetime.now(UTC) + (_KEEP_FAILURE if failure else _KEEP_RULES)
+        self._unsaved.append(self._key | {"origin": origin, "text": text, "failure": failure, "expires_at": expires_at})
+
+    def _adopt(self, origin: str, text: str, failure: str | None) -> None:
+        if failure:
+            self._verdicts[origin] = FetchError(Failure(failure), text)
+        else:
+            self._verdicts[origin] = rules = Rules(text)
+            self.pace.slow_to(rules.crawl_delay)

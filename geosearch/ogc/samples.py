@@ -1,0 +1,160 @@
+"""A small request that shows what a layer holds."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import quote, urlsplit
+
+from geosearch.ogc.addresses import capabilities_request, with_query
+from geosearch.ogc.catalogues.csw import csw_records
+from geosearch.ogc.endpoints import usable_address
+from geosearch.ogc.records import Layer, Service, ServiceType, Tile
+from geosearch.ogc.views import View, view_of
+from geosearch.text.urls import absolute
+
+_PICTURES = ("image/png", "image/jpeg", "image/gif", "png", "jpeg", "gif")
+_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+
+
+class Sample(NamedTuple):
+    url: str
+    media_type: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Sampler:
+    service: Service
+    layer: Layer
+    # The one that answered. Where the service advertises another that is usable, the request goes there.
+    address: str
+    pixels: int = 512
+    features: int = 10
+
+    def request(self) -> Sample:
+        match self.service.type:
+            case ServiceType.WMS:
+                return self._map()
+            case ServiceType.WFS:
+                return self._features()
+            case ServiceType.WCS:
+                return self._coverage()
+            case ServiceType.WMTS:
+                if (tile := self.layer.tile) and (url := self._tile_address(tile)):
+                    return Sample(url, tile.format, "A tile")
+                return Sample(capabilities_request(ServiceType.WMTS, self.address), "application/xml", "Its tile grids")
+            case ServiceType.OGCAPI:
+                return self._collection()
+            case ServiceType.ARCGIS:
+                return self._arcgis()
+            case ServiceType.CSW:
+                return Sample(csw_records(self.address), "application/xml", "The first records")
+
+    @property
+    def endpoint(self) -> str:
+        return usable_address(self.service.type, self.address, self.service.advertised_url) or self.address
+
+    @property
+    def view(self) -> View:
+        return view_of(self.layer.bbox, (*self.layer.crs, *self.service.crs))
+
+    def _map(self) -> Sample:
+        version = self.service.version or "1.1.1"
+        view, format = self.view, picture_format(self.service.formats)
+        width, height = view.size(self.pixels)
+        in_crs_order = version >= "1.3"
+        operation = f"VERSION={_value(version)}&REQUEST=GetMap"
+        query = (
+            f"SERVICE=WMS&{'WMTVER=1.0.0&REQUEST=map' if version.startswith('1.0') else operation}"
+            f"&LAYERS={_value(self.layer.name)}&STYLES=&{'CRS' if in_crs_order else 'SRS'}={view.crs}"
+            f"&BBOX={view.bbox(in_crs_order)}&WIDTH={width}&HEIGHT={height}&FORMAT={_value(format)}"
+        )
+        return Sample(with_query(self.endpoint, query), format if "/" in format else f"image/{format.lower()}", "A map")
+
+    def _features(self) -> Sample:
+        version = self.service.version or "1.1.0"
+        names, count = ("TYPENAMES", "COUNT") if version >= "2" else ("TYPENAME", "MAXFEATURES")
+        which = f"{names}={_value(self.layer.name)}&{count}={self.features}"
+        query = f"SERVICE=WFS&VERSION={_value(version)}&REQUEST=GetFeature&{which}"
+        return Sample(with_query(self.endpoint, query), "application/gml+xml", "The first features")
+
+    def _coverage(self) -> Sample:
+        """Only a coverage's description has the axes and formats that a request for its cells needs."""
+        version = self.service.version or "1.0.0"
+        name = "COVERAGEID" if version >= "2" else "IDENTIFIERS" if version >= "1.1" else "COVERAGE"
+        query = f"SERVICE=WCS&VERSION={_value(version)}&REQUEST=DescribeCoverage&{name}={_value(self.layer.name)}"
+        return Sample(with_query(self.endpoint, query), "application/xml", "Its grid and bands")
+
+    def _tile_address(self, tile: Tile) -> str | None:
+        values = {
+            "LAYER": self.layer.name,
+            "STYLE": tile.style,
+            "FORMAT": tile.format,
+            "TILEMATRIXSET": tile.grid,
+            "TILEMATRIX": tile.level,
+            "TILEROW": str(tile.row),
+            "TILECOL": str(tile.column),
+        } | dict(tile.dimensions)
+        filled = tile.template and _filled(tile.template, values)
+        by_template = absolute(filled, self.address) if filled else None
+        if by_template and usable_address(ServiceType.WMTS, self.address, by_template):
+            return by_template
+        answered = urlsplit(self.address)
+        is_file = answered.path.lower().endswith(".xml")
+        if is_file and by_template:
+            return urlsplit(by_template)._replace(scheme=answered.scheme, netloc=answered.netloc).geturl()
+        # Without a GetTile operation, what a service advertises is a template.
+        endpoint = self.address if "{" in (self.service.advertised_url or "") else self.endpoint
+        if is_file and endpoint == self.address:
+            return None
+        query = "&".join(f"{_value(name)}={_value(value)}" for name, value in values.items())
+        return with_query(endpoint, f"SERVICE=WMTS&VERSION=1.0.0&REQUEST=GetTile&{query}")
+
+    def _collection(self) -> Sample:
+        path, formats = f"collections/{quote(self.layer.name, safe=':')}", self.service.formats
+        if formats and not any("geo+json" in name for name in formats):
+            return Sample(with_query(below(self.address, path), "f=json"), "application/json", "Its description")
+        url = with_query(below(self.address, f"{path}/items"), f"f=json&limit={self.features}")
+        return Sample(url, "application/geo+json", "The first features")
+
+    def _arcgis(self) -> Sample:
+        url, id = self.address, quote(self.layer.name, safe="")
+        kind = arcgis_kind(url)
+        if kind == "featureserver":
+            query = f"where=1%3D1&outFields=*&resultRecordCount={self.features}&f=json"
+            return Sample(with_query(below(url, f"{id}/query"), query), "application/json", "The first features")
+        view = view_of(self.layer.bbox)
+        width, height = view.size(self.pixels)
+        query = f"bbox={view.bbox()}&bboxSR=4326&size={width},{height}&format=png&f=image"
+        if kind == "imageserver":
+            return Sample(with_query(below(url, "exportImage"), query), "image/png", "A map")
+        return Sample(with_query(below(url, "export"), f"layers=show:{id}&{query}"), "image/png", "A map")
+
+
+def picture_format(offered: Sequence[str]) -> str:
+    """One that a browser shows, if there is any."""
+    by_name = {name.lower(): name for name in offered}
+    pictures = (name for name in offered if name.lower().startswith("image/"))
+    return next((by_name[name] for name in _PICTURES if name in by_name), None) or next(pictures, "image/png")
+
+
+def below(url: str, path: str) -> str:
+    """Extend an address's path, and keep its query."""
+    base, _, query = url.partition("?")
+    return with_query(f"{base.rstrip('/')}/{path}", query)
+
+
+def _filled(template: str, values: dict[str, str]) -> str | None:
+    escaped = {name.lower(): quote(value, safe=":") for name, value in values.items()}
+    if any(name.lower() not in escaped for name in _PLACEHOLDER.findall(template)):
+        return None
+    return _PLACEHOLDER.sub(lambda match: escaped[match[1].lower()], template)
+
+
+def arcgis_kind(url: str) -> str:
+    return url.partition("?")[0].rstrip("/").rpartition("/")[2].lower()
+
+
+def _value(text: str) -> str:
+    return quote(text, safe=":/")

@@ -1,0 +1,73 @@
+"""The stored seeds, from which new crawls look for what has appeared since."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, delete, func, select, update
+
+from geosearch.errors import NotFound
+from geosearch.robot.crawls import Rules, State, seed_urls, start_crawl
+from geosearch.store.bulk import upsert
+from geosearch.store.layer_rows import short_id
+from geosearch.store.paging import Slice, one_slice
+from geosearch.store.records import Shown
+from geosearch.store.tables.crawling import crawls, seeds
+from geosearch.store.tables.index import services
+from geosearch.text.secrets import redact
+from geosearch.text.urls import typed_urls
+
+_SEEDS = select(seeds, crawls.c.started_at.label("crawled_at")).outerjoin(crawls).order_by(seeds.c.address)
+
+
+class Seed(BaseModel):
+    id: str
+    address: Shown
+    rules: Rules
+    added_at: datetime
+    crawl_id: int | None = Field(description="The latest crawl from it.")
+    crawled_at: datetime | None
+
+
+def add_seeds(connection: Connection, addresses: Sequence[str], rules: Rules) -> list[Seed]:
+    """One that is stored already takes on the new rules."""
+    by_id = {_id_of(seed_urls(address)[0]): address.strip() for address in addresses}
+    stored = rules.model_dump(mode="json")
+    upsert(connection, seeds, [{"id": id, "address": address, "rules": stored} for id, address in by_id.items()])
+    return [Seed(**row._asdict()) for row in connection.execute(_SEEDS.where(seeds.c.id == func.any(list(by_id))))]
+
+
+def crawl_from(connection: Connection, addresses: Sequence[str], rules: Rules, leads: Sequence[str] = ()) -> int:
+    """Start a crawl, and keep its seeds."""
+    ids = [seed.id for seed in add_seeds(connection, addresses, rules)]
+    id = start_crawl(connection, addresses, rules, leads)
+    connection.execute(update(seeds).where(seeds.c.id == func.any(ids)).values(crawl_id=id))
+    return id
+
+
+def list_seeds(connection: Connection, limit: int, offset: int) -> Slice[Seed]:
+    return one_slice(connection, _SEEDS, Seed, limit, offset)
+
+
+def remove_seed(connection: Connection, id_or_address: str) -> None:
+    """What was found from it stays."""
+    ids = [id_or_address, *map(_id_of, typed_urls(id_or_address))]
+    if not connection.execute(delete(seeds).where(seeds.c.id.in_(ids))).rowcount:
+        raise NotFound(f"there is no seed {redact(id_or_address)}; `geosearch seed list` shows them")
+
+
+def rediscover(connection: Connection, since: datetime) -> None:
+    """Crawl again from the seeds that have not been since then, and from the pages that yielded under them."""
+    stale = crawls.c.id.is_(None) | ((crawls.c.started_at < since) & (crawls.c.state != State.RUNNING))
+    by_rules: defaultdict[Rules, list[str]] = defaultdict(list)
+    for seed in connection.execute(_SEEDS.where(stale)):
+        by_rules[Rules.model_validate(seed.rules)].append(seed.address)
+    for rules, addresses in by_rules.items():
+        from_them = crawls.c.seeds.overlap([seed_urls(address)[0] for address in addresses])
+        yielded = select(services.c.found_on).join(crawls).where(from_them, services.c.found_on.is_not(None)).distinct()
+        crawl_from(connection, addresses, rules, connection.scalars(yielded).all())
+
+
+def _id_of(url: str) -> str:
+    return short_id(redact(url))

@@ -1,0 +1,95 @@
+"""What has changed about a service since it was last seen."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, select
+
+from geosearch.ogc.records import Box
+from geosearch.store.bulk import append
+from geosearch.store.paging import Slice, one_slice
+from geosearch.store.tables.health import changes
+from geosearch.store.tables.index import services
+
+# Some services rename thousands of layers every day.
+_NAMED_LAYERS = 200
+# About 10 m. Less comes of rounding.
+_LEAST_SHIFT = 1e-4
+
+Extents = Mapping[str, Box | None]
+
+
+class Kind(StrEnum):
+    DEAD = "dead"
+    BROKEN = "broken"
+    RESTRICTED = "restricted"
+    RECOVERED = "recovered"
+    SLOWER = "slower"
+    MOVED = "moved"
+    LAYER_ADDED = "layer_added"
+    LAYER_REMOVED = "layer_removed"
+    LAYER_EXTENT = "layer_extent"
+
+
+class Change(BaseModel):
+    kind: Kind
+    layer: str | None = None
+    before: str | None = Field(None, description="A state of health, a response time, an address or a box.")
+    after: str | None = None
+    changed_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+
+    def __str__(self) -> str:
+        match self.kind:
+            case Kind.DEAD | Kind.BROKEN | Kind.RESTRICTED:
+                return f"newly {self.kind}, was {self.before}"
+            case Kind.RECOVERED:
+                return f"recovered, was {self.before}"
+            case Kind.SLOWER | Kind.MOVED:
+                return f"{self.kind}: from {self.before} to {self.after}"
+            case Kind.LAYER_EXTENT:
+                return f"layer changed in extent: {self.layer}, from {self.before or 'none'} to {self.after or 'none'}"
+            case _:
+                return f"{self.kind.replace('_', ' ')}: {self.layer}"
+
+
+class ServiceChange(Change):
+    service_id: str
+    url: str
+    title: str | None
+
+
+def layer_changes(before: Extents, after: Extents) -> list[Change]:
+    names_by_kind = {
+        Kind.LAYER_ADDED: [name for name in after if name not in before],
+        Kind.LAYER_REMOVED: [name for name in before if name not in after],
+        Kind.LAYER_EXTENT: [name for name in after if name in before and _shifted(before[name], after[name])],
+    }
+    found = []
+    for kind, names in names_by_kind.items():
+        for name in names[:_NAMED_LAYERS]:
+            found.append(Change(kind=kind, layer=name, before=_text(before.get(name)), after=_text(after.get(name))))
+        if len(names) > _NAMED_LAYERS:
+            found.append(Change(kind=kind, layer=f"and {len(names) - _NAMED_LAYERS:,} more"))
+    return found
+
+
+def record_changes(connection: Connection, by_service: Mapping[str, Sequence[Change]], run_id: int | None) -> None:
+    rows = [{"service_id": id, "run_id": run_id, **dict(each)} for id, found in by_service.items() for each in found]
+    append(connection, changes, rows)
+
+
+def list_changes(connection: Connection, service_id: str | None, limit: int, offset: int) -> Slice[ServiceChange]:
+    query = select(changes, services.c.url, services.c.title).join(services).where(~services.c.blocked)
+    if service_id:
+        query = query.where(services.c.id == service_id)
+    return one_slice(connection, query.order_by(changes.c.id.desc()), ServiceChange, limit, offset)
+
+
+def _shifted(old: Box | None, new: Box | None) -> bool:
+    return any(abs(a - b) > _LEAST_SHIFT for a, b in zip(old, new, strict=True)) if old and new else old != new
+
+
+def _text(box: Box | None) -> str | None:
+    return box and ",".join(f"{side:.7g}" for side in box)

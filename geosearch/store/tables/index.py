@@ -1,0 +1,129 @@
+"""What was found."""
+
+from geoalchemy2 import Geometry
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Computed,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    Table,
+    Text,
+    Uuid,
+    func,
+    text,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB, TSVECTOR
+
+from geosearch.store.tables.columns import Id, Moment, metadata, owned_by, required
+
+LEAST_SIDE = 0.001
+# From about two thirds of the globe.
+IS_WORLD_WIDE, IS_LOCAL = "size > 10.7", "size <= 10.7"
+_EAST = "east + CASE WHEN west > east THEN 360 ELSE 0 END"
+
+services = Table(
+    "services",
+    metadata,
+    Column("id", Id, primary_key=True),
+    required("type", Text),
+    required("url", Text),
+    required("site", Text),
+    # The request that was answered, with any password or key. It is never shown.
+    required("request_url", Text),
+    required("needs_key", Boolean),
+    Column("version", Text),
+    Column("title", Text),
+    Column("abstract", Text),
+    required("keywords", ARRAY(Text)),
+    Column("provider", Text),
+    Column("access_constraints", Text),
+    Column("fees", Text),
+    required("crs", ARRAY(Text)),
+    required("formats", ARRAY(Text)),
+    Column("advertised_url", Text),
+    required("warnings", ARRAY(Text)),
+    required("layer_count", Integer),
+    # Of its layers, so that saving the same ones again touches none of them.
+    required("digest", Text),
+    required("health", Text),
+    Column("found_on", Text),
+    # The crawl that last confirmed it, whose access rules later requests keep to.
+    Column("crawl_id", ForeignKey("crawls.id", ondelete="SET NULL")),
+    required("first_seen", Moment, func.now()),
+    # Those that it had before it moved.
+    required("former_ids", ARRAY(Text), "{}"),
+    required("blocked", Boolean, "false"),
+    # The headers that ask whether the stored document has changed.
+    required("validators", JSONB, "{}"),
+    # What one check leaves for the next.
+    required("notes", JSONB, "{}"),
+    Column("checked_at", Moment),
+    # When a check last saw the whole document, or that it was unchanged.
+    Column("read_at", Moment),
+    Column("down_since", Moment),
+    Index("services_blocked", "id", postgresql_where=text("blocked")),
+    Index("services_by_site", "site"),
+    Index("services_by_health", "health", "id"),
+)
+
+# What search reads comes first, since PostgreSQL steps through a row's columns in order.
+layers = Table(
+    "layers",
+    metadata,
+    *(Column(side, Double) for side in ("west", "south", "east", "north")),
+    # A box across 180° stays in one piece, by running on past it.
+    Column("far_east", Double, Computed(_EAST, True)),
+    # The logarithm of the footprint's area, with a least side for points and lines.
+    Column("size", Double, Computed(f"ln(({_EAST} - west + {LEAST_SIDE}) * (north - south + {LEAST_SIDE}))", True)),
+    # What puts a layer first among equals, whatever the query.
+    required("merit", Double),
+    # The same for layers of one server that are described alike, of which search shows the one that is no copy.
+    required("likeness", BigInteger),
+    required("position", Integer),
+    required("is_copy", Boolean, "false"),
+    Column("id", Id, primary_key=True),
+    owned_by("service"),
+    required("words", TSVECTOR),
+    Column(
+        "footprint",
+        Geometry("POLYGON", srid=4326, spatial_index=False),
+        Computed(f"ST_MakeEnvelope(west, south, {_EAST}, north, 4326)", True),
+    ),
+    required("name", Text),
+    Column("title", Text),
+    Column("abstract", Text),
+    required("keywords", ARRAY(Text)),
+    required("crs", ARRAY(Text)),
+    Column("time_start", Moment),
+    Column("time_end", Moment),
+    # Of a tiled layer: what it takes to ask for one of its tiles.
+    Column("tile", JSONB),
+    Index("layers_by_service", "service_id", "position"),
+    Index("layers_by_likeness", "likeness"),
+    Index("layers_by_merit", "merit"),
+    Index("layers_by_words", "words", postgresql_using="gin"),
+    # World-wide layers meet every box, and are kept apart so that they slow no search for the others.
+    Index("local_layers", "footprint", "size", postgresql_using="gist", postgresql_where=text(IS_LOCAL)),
+    Index("world_layers_by_merit", "merit", postgresql_where=text(IS_WORLD_WIDE)),
+    Index("world_layers_by_words", "words", postgresql_using="gin", postgresql_where=text(IS_WORLD_WIDE)),
+)
+
+pages = Table(
+    "pages",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    required("url", Text),
+    required("site", Text),
+    required("title", Text),
+    required("text", Text),
+    required("length", Integer),
+    required("internal_links", Integer),
+    required("external_links", Integer),
+    required("fetched_at", Moment),
+    Index("pages_by_site", "site"),
+    Index("pages_by_time", "fetched_at"),
+)
