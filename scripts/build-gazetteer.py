@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
-from geosearch.text.places.gazetteer import LABEL_WEIGHT
+from geosearch.text.places.gazetteer import CODE, COUNTRY_NAME, LABEL_WEIGHT, NAME, OTHER_NAME, WELL_KNOWN_NAME
 from geosearch.text.places.names import name_key, without_unit
 from geosearch.text.tokens import fold
 
@@ -37,8 +37,6 @@ CREDIT = (
     " contributors, Wikipedia) and cpca (MIT)."
 )
 
-# Of the places that share a name, those with the heaviest claim are meant.
-CODE, OTHER_NAME, NAME, WELL_KNOWN_NAME, COUNTRY_NAME = range(LABEL_WEIGHT)
 WELL_KNOWN_REGIONS_OF = {"AU", "CA", "CN", "DE", "GB", "IN", "JP", "PK", "US"}
 TRUE_NAMESAKES = {
     "Georgia": ["GE", "US-GA"],

@@ -8,8 +8,8 @@ from importlib.resources import files
 
 from geosearch.text.places.place import Place
 
-# The heaviest claim to a name, which one place alone can have.
-LABEL_WEIGHT = 5
+# Of the places that share a name, those with the heaviest claim are meant. One place alone can have a label.
+CODE, OTHER_NAME, NAME, WELL_KNOWN_NAME, COUNTRY_NAME, LABEL_WEIGHT = range(6)
 
 
 @dataclass(frozen=True)

@@ -37,26 +37,40 @@ def suggest_places(text: str, limit: int = 8) -> list[Place]:
     return [places[code] for code in dict.fromkeys(codes)][:limit]
 
 
-def _claims(words: list[str], qualifiers: int) -> dict[str, int]:
-    """Return the places that the words may mean. English puts the wider place last, and Chinese puts it first."""
-    found = _bearers("".join(words))
-    if found or not qualifiers:
-        return found
-    for cut in range(1, len(words)):
-        for inner, outer in (words[:cut], words[cut:]), (words[cut:], words[:cut]):
-            if bearers := _bearers("".join(inner)):
-                wider = _claims(outer, qualifiers - 1)
-                found |= {code: weight for code, weight in bearers.items() if _lies_in(code, wider)}
-    return found
+def place_by_id(id: str) -> Place | None:
+    return load_gazetteer().places.get(id)
 
 
-def _bearers(key: str) -> dict[str, int]:
+def wider_places(place: Place) -> list[Place]:
+    """Return the places that hold this one: its parent first, its country last."""
+    gazetteer = load_gazetteer()
+    if place.id not in gazetteer.parents:
+        return []
+    parent = gazetteer.places[gazetteer.parents[place.id]]
+    return [parent, *wider_places(parent)]
+
+
+def bearers_of(key: str) -> dict[str, int]:
+    """Return the ids of the places that have a name, with or without its unit, and the weight of each claim."""
     gazetteer = load_gazetteer()
     if key in gazetteer.names:
         return dict(gazetteer.names[key])
     bearers = gazetteer.names.get(without_unit(key), {})
     # Niger State is not Niger.
     return {code: weight for code, weight in bearers.items() if code in gazetteer.parents} or dict(bearers)
+
+
+def _claims(words: list[str], qualifiers: int) -> dict[str, int]:
+    """Return the places that the words may mean. English puts the wider place last, and Chinese puts it first."""
+    found = bearers_of("".join(words))
+    if found or not qualifiers:
+        return found
+    for cut in range(1, len(words)):
+        for inner, outer in (words[:cut], words[cut:]), (words[cut:], words[:cut]):
+            if bearers := bearers_of("".join(inner)):
+                wider = _claims(outer, qualifiers - 1)
+                found |= {code: weight for code, weight in bearers.items() if _lies_in(code, wider)}
+    return found
 
 
 def _lies_in(code: str, wider: dict[str, int]) -> bool:
