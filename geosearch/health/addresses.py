@@ -1,6 +1,7 @@
 """Checks any addresses with no database: services, pages and files."""
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from geosearch.health.outages import OFFLINE, in_outage
 from geosearch.health.results import Result
 from geosearch.health.step import Step
 from geosearch.manners import Elsewhere
-from geosearch.net.failures import Failure
+from geosearch.net.failures import Failure, FetchError
 from geosearch.net.fetcher import Fetcher
 from geosearch.net.guard import Access
 from geosearch.ogc.addresses import asks_for_capabilities, capabilities_request, parameters
@@ -21,7 +22,7 @@ from geosearch.ogc.records import Box, Service, ServiceType
 from geosearch.settings import Settings
 from geosearch.store.changes import layer_changes
 from geosearch.store.records import Health
-from geosearch.text.urls import site_of, typed_urls
+from geosearch.text.urls import origin_of, site_of, typed_urls
 
 
 @dataclass
@@ -42,6 +43,13 @@ class _Site:
     fetcher: Fetcher
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     users: int = 0
+    # By origin: when a connection last failed, and how.
+    unreachable: dict[str, tuple[float, FetchError]] = field(default_factory=dict)
+
+    def note_failure(self, origin: str, step: Step) -> None:
+        _, known = self.unreachable.get(origin, (0, None))
+        if step.error and step.error is not known and step.error.failure == Failure.UNREACHABLE and not step.answers:
+            self.unreachable[origin] = time.monotonic(), step.error
 
 
 class AddressChecker:
@@ -67,6 +75,7 @@ class AddressChecker:
 
     async def _check(self, address: str) -> _Outcome:
         last = self._logbook.get(address)
+        # Typed without a scheme, it is tried first with the one that answered last time.
         first, *others = sorted(typed_urls(address), key=lambda url: not url.startswith(f"{last.scheme}:"))
         outcome = await self._identify(first, last)
         if others and outcome.checkup.check.health == Health.DEAD and not outcome.checkup.check.status:
@@ -80,8 +89,10 @@ class AddressChecker:
         clue = None if request and not asks_for_capabilities(url) else clue_in(url)
         type = last.type or (clue and clue.type)
         first = await self._see_through(url, type, last)
-        if last.type or request or first.checkup.check.health != Health.BROKEN or "service" in parameters(url):
+        type_is_certain = last.type or request or "service" in parameters(url)
+        if type_is_certain or first.checkup.check.health != Health.BROKEN:
             return first
+        # None stands for a plain page, whose address only looks like a service's.
         guesses: list[ServiceType | None] = [None] if type else []
         if first.checkup.from_ogc_server or first.checkup.check.status == 400:
             guesses = [*other_types(url, type), *guesses]
@@ -100,25 +111,30 @@ class AddressChecker:
             step = await self._take_step(checkup)
             if step.reading and step.reading.service:
                 outcome.take_in(step.reading.service)
+            # The host has asked for a longer wait than we make.
             if step.error and step.error.failure == Failure.BUSY and not step.answers and not checkup.done:
                 checkup.abandon(str(step.error))
             await asyncio.sleep(0 if checkup.done else step.pause)
         return outcome
 
     async def _take_step(self, checkup: Checkup) -> Step:
-        name = checkup.site
+        name, origin, waiting_since = checkup.site, origin_of(checkup.queue[0]), time.monotonic()
         site = self._sites[name]
 
-        async def stay_on_site(url: str) -> None:
+        async def admit(url: str) -> None:
             if site_of(url) != name:
                 raise Elsewhere(url)
+            # A connection that fails counts as a try for every address that was waiting behind it.
+            if (failed := site.unreachable.get(origin_of(url))) and failed[0] > waiting_since:
+                raise failed[1]
 
         site.users += 1
         async with site.turn, self._places:
             if checkup.connected is None:
                 checkup.check.checked_at = datetime.now(UTC)
-            step = Step(checkup, site.fetcher, self._settings, stay_on_site)
+            step = Step(checkup, site.fetcher, self._settings, admit)
             await step.take()
+            site.note_failure(origin, step)
             site.users -= 1
             if not site.users:
                 await site.fetcher.close()

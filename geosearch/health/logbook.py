@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from geosearch.errors import GeosearchError
 from geosearch.health.checkup import Notes
 from geosearch.ogc.records import Box, ServiceType
-from geosearch.store.records import Health
+from geosearch.store.records import Health, Shown
 from geosearch.text.urls import typed_urls
 
 
@@ -18,7 +18,7 @@ class Entry(BaseModel):
     # Once it has proved to be a service, a page in its place is a fault.
     type: ServiceType | None = None
     answers_as_typed: bool = False
-    title: str | None = None
+    title: Shown | None = None
     health: Health = Health.UNKNOWN
     notes: Notes = Notes()
     extents: dict[str, Box | None] | None = None

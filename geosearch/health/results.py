@@ -26,5 +26,7 @@ def results_of(connection: Connection, run_id: int) -> list[Result]:
     for row in connection.execute(select(changes).where(changes.c.run_id == run_id).order_by(changes.c.id)):
         changed[row.service_id].append(Change(**row._asdict()))
     checked = select(checks, *services.c["url", "type", "title"]).join(services).where(checks.c.run_id == run_id)
-    rows = connection.execute(checked.order_by(services.c.site, services.c.url, services.c.type))
-    return [Result(**row._asdict(), changes=changed[row.service_id]) for row in rows]
+    rows = connection.execute(checked.order_by(services.c.site, services.c.url, services.c.type, checks.c.id))
+    # A service that another has moved onto may have been checked twice.
+    latest = {row.service_id: row for row in rows}
+    return [Result(**row._asdict(), changes=changed[id]) for id, row in latest.items()]

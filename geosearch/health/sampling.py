@@ -16,6 +16,10 @@ _PIXELS = 64
 _WEB_PAGE = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body)", re.IGNORECASE)
 # A cache need not hold every tile of its grid.
 _NO_SUCH_TILE = (204, 404)
+# ArcGIS answers 200, and puts its own status in the body.
+_ARCGIS_REFUSALS = ("403", "498", "499")
+# The layer is there, but can't be asked for just one feature.
+_ARCGIS_NO_PAGING = "Pagination is not supported"
 
 
 def choose_sample(notes: Notes, service: Service, answered: str) -> None:
@@ -37,6 +41,11 @@ def fault_in_sample(response: Response, checkup: Checkup) -> FetchError | None:
     if checkup.type == ServiceType.WMTS and response.status in _NO_SUCH_TILE:
         return None
     complaint = _complaint(response)
+    if complaint and checkup.type == ServiceType.ARCGIS:
+        if complaint.partition(":")[0] in _ARCGIS_REFUSALS:
+            return FetchError(Failure.RESTRICTED, complaint)
+        if _ARCGIS_NO_PAGING in complaint:
+            return None
     if response.status >= 400:
         error = status_error(response.status)
         return FetchError(error.failure, f"{error}: {complaint}") if complaint else error

@@ -8,16 +8,18 @@ from geosearch.manners import Elsewhere
 from geosearch.net.bodies import Limits
 from geosearch.net.failures import Failure, FetchError
 from geosearch.net.fetcher import Admit, Fetcher, Response
-from geosearch.ogc.addresses import normal_form, service_address
+from geosearch.ogc.addresses import asks_for_capabilities, capabilities_request, identity, normal_form, service_address
 from geosearch.ogc.clues import Clue
+from geosearch.ogc.json_document import is_json_object
 from geosearch.ogc.opening import HEAD_BYTES
 from geosearch.ogc.reader import begins_like_a_service
 from geosearch.ogc.readings import Reading
-from geosearch.ogc.records import ServiceType
+from geosearch.ogc.records import Service, ServiceType
 from geosearch.probe import ask_through, read_response
 from geosearch.settings import Settings
 from geosearch.store.records import Health
 from geosearch.text.secrets import redact
+from geosearch.text.urls import site_of
 
 PAUSES_BEFORE_RETRY = (1, 2, 4)
 
@@ -62,18 +64,31 @@ class Step:
             raise
         checkup.from_ogc_server = reading.from_ogc_server
         if reading.service and checkup.type in (None, reading.type):
-            self.reading, checkup.type, checkup.read_whole = reading, reading.type, True
-            headers = self.answers[-1].headers
-            checkup.validators = {ask: headers[name] for name, ask in _VALIDATORS.items() if name in headers}
-            choose_sample(checkup.notes, reading.service, reading.url)
+            self._take_in(reading, reading.service)
         elif checkup.type or reading.from_ogc_server:
-            status = self._note_answer().status or 0
-            other = f"a {reading.type} answers" if reading.service else reading.reason
-            message = f"{other}" if reading.from_ogc_server and not reading.service else f"no {checkup.type}: {other}"
-            if status >= 500:
-                raise FetchError(Failure.SERVER_ERROR, f"HTTP {status}: {message}")
-            return checkup.conclude(Health.BROKEN, message)
+            return self._wrong_answer(reading)
         return self._answered()
+
+    def _take_in(self, reading: Reading, service: Service) -> None:
+        checkup, headers = self.checkup, self.answers[-1].headers
+        self.reading, checkup.type, checkup.read_whole = reading, service.type, True
+        checkup.validators = {ask: headers[name] for name, ask in _VALIDATORS.items() if name in headers}
+        choose_sample(checkup.notes, service, reading.url)
+
+    def _wrong_answer(self, reading: Reading) -> None:
+        checkup, status = self.checkup, self._note_answer().status or 0
+        if reading.service:
+            message = f"no {checkup.type}: a {reading.type} answers"
+        elif not reading.from_ogc_server:
+            message = f"no {checkup.type}: {reading.reason}"
+        elif checkup.type and asks_for_capabilities(checkup.url) and not asks_for_capabilities(reading.url):
+            # A redirect to another site dropped the question.
+            return self._follow(capabilities_request(checkup.type, reading.url))
+        else:
+            message = f"{reading.reason}"
+        if status >= 500:
+            raise FetchError(Failure.SERVER_ERROR, f"HTTP {status}: {message}")
+        return checkup.conclude(Health.BROKEN, message)
 
     async def _ask(self, url: str, type: ServiceType) -> Reading:
         checkup, whole = self.checkup, self.fetcher.document_limits._replace(truncate=True)
@@ -87,6 +102,8 @@ class Step:
                 checkup.read_whole = True
                 raise _Unread
             if len(response.body) > limits.size and response.status == 200 and begins_like_a_service(response.body):
+                # With no samples, every health check would try the whole document again.
+                checkup.notes.samples = checkup.notes.samples or []
                 raise _Unread(whole.too_large() if limits is whole else "")
             return response
 
@@ -96,7 +113,9 @@ class Step:
         limits = _start_of(self.fetcher.page_limits)
         response = await self._get(url, limits)
         reading = await read_response(response)
-        if reading.is_ogc_api or (len(response.body) > limits.size and begins_like_a_service(response.body)):
+        # Long JSON is a data file: a service that has any is known by its address or its landing page.
+        cut_short = len(response.body) > limits.size and not is_json_object(response.body)
+        if reading.is_ogc_api or (cut_short and begins_like_a_service(response.body)):
             whole = self.fetcher.document_limits._replace(truncate=True)
             return await ask_through(lambda url: self._get(url, whole), Clue(url, ServiceType.OGCAPI), url)
         return reading
@@ -111,6 +130,9 @@ class Step:
         checkup.conclude(checkup.check.health, checkup.check.message)
 
     async def _get(self, url: str, limits: Limits, headers: dict[str, str] | None = None) -> Response:
+        if site_of(url) != self.checkup.site:
+            # An OGC API's link to its next page is no redirect of the service.
+            raise FetchError(Failure.REDIRECT, "it goes on at another host")
         return await self.fetcher.get(url, limits, self.admit, headers=headers, observe=self._observe)
 
     def _observe(self, response: Response) -> None:
@@ -135,10 +157,20 @@ class Step:
         check.health = Health.SLOW if (check.milliseconds or 0) > self.settings.slow_ms else Health.FAST
         check.message = message
         checkup.notes.redirected_to = _other_address(checkup.type, redact(checkup.url), check.request)
-        checkup.queue, checkup.sampling = list(checkup.notes.samples or ()), True
-        checkup.retries = checkup.redirects = 0
-        if checkup.done:
+        if self._has_moved() and not self.reading and not message and checkup.depth != Depth.WHOLE:
+            # It takes its new address only with a document from there.
+            self._read_whole_instead()
+        elif checkup.notes.samples:
+            checkup.queue, checkup.sampling = list(checkup.notes.samples), True
+            checkup.retries = checkup.redirects = 0
+        else:
             checkup.conclude(check.health, message)
+
+    def _has_moved(self) -> bool:
+        checkup, target = self.checkup, self.checkup.notes.redirected_to
+        if not (checkup.type and target and checkup.moved_for_good):
+            return False
+        return identity(checkup.type, target) != identity(checkup.type, checkup.url)
 
     def _follow(self, url: str) -> None:
         checkup, most = self.checkup, self.settings.max_redirects
@@ -154,6 +186,8 @@ class Step:
             checkup.connected = checkup.connected or failure != Failure.UNREACHABLE
         # Being told to come back later says nothing of the service.
         put_off = failure == Failure.BUSY and status in (None, _TOO_MANY_REQUESTS)
+        # A refusal that comes after a redirect is the service's fault, for sending us there.
+        refused = failure in _NOT_ASKED and (checkup.sampling or not (status or checkup.redirects))
         if len(checkup.queue) > 1:
             checkup.queue, checkup.redirects = checkup.queue[1:], 0
         elif failure in _NO_ANSWER and checkup.retries < len(PAUSES_BEFORE_RETRY):
@@ -161,16 +195,16 @@ class Step:
             checkup.retries += 1
             if not checkup.sampling and not put_off:
                 checkup.check.health, checkup.check.message = Health.DEAD, str(error)
-        elif put_off or (failure in _NOT_ASKED and (checkup.sampling or not (status or checkup.redirects))):
+        elif put_off or refused:
             checkup.forbidden = failure == Failure.FORBIDDEN and not checkup.sampling
             checkup.abandon(f"no sample: {error}" if checkup.sampling else str(error))
         elif checkup.sampling and not checkup.read_whole and checkup.depth == Depth.START:
-            self._start_again()
+            # The sample's layer may merely be gone, which only the whole document can tell.
+            self._read_whole_instead()
         else:
             checkup.conclude(*self._verdict(error))
 
-    def _start_again(self) -> None:
-        """The sample's layer may merely be gone, which only the whole document can tell."""
+    def _read_whole_instead(self) -> None:
         checkup = self.checkup
         checkup.queue, checkup.depth, checkup.sampling = [checkup.url], Depth.WHOLE, False
         checkup.retries = checkup.redirects = 0

@@ -97,9 +97,11 @@ def _save_documents(connection: Connection, run_id: int, read: Sequence[Due]) ->
         assert due.reading.service
         checkup = due.checkup
         finding = Finding(due.reading.service, due.reading.url, run_id=run_id, validators=checkup.validators)
-        if finding.id != due.id and checkup.notes.redirected_to and checkup.moved_for_good:
+        has_moved = finding.id != due.id and checkup.notes.redirected_to and checkup.moved_for_good
+        # A move replaces the layers, which only a whole list may do.
+        if has_moved and not finding.service.incomplete:
             move_service(connection, due.id, finding)
-            due.id = finding.id
+            due.id, checkup.notes.redirected_to = finding.id, None
         findings.append(finding if finding.id == due.id else replace(finding, request_url=due.request_url))
     if findings:
         save_services(connection, findings)

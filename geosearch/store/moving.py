@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, delete, func, select, update
 
-from geosearch.store.changes import record_changes
+from geosearch.store.changes import Change, Kind, record_changes
 from geosearch.store.saving import Finding, changes_in_layers, save_services
 from geosearch.store.tables.health import changes, check_days, checks, due_checks
 from geosearch.store.tables.index import services
@@ -17,7 +17,9 @@ def move_service(connection: Connection, old_id: str, finding: Finding) -> None:
     known = connection.scalar(select(services.c.id).where(services.c.id == finding.id))
     in_layers = changes_in_layers(connection, old_id, finding.service)
     save_services(connection, [replace(finding, found_on=old.found_on)])
-    record_changes(connection, {finding.id: in_layers}, finding.run_id)
+    new_url = connection.scalar(select(services.c.url).where(services.c.id == finding.id))
+    moved = Change(kind=Kind.MOVED, before=old.url, after=new_url)
+    record_changes(connection, {finding.id: [*in_layers, moved]}, finding.run_id)
 
     inherited = {} if known else {name: old._asdict()[name] for name in ("health", "down_since", "crawl_id", "notes")}
     connection.execute(

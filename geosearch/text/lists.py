@@ -20,9 +20,12 @@ def read_addresses(data: bytes) -> AddressList:
     numbered = ((number, line.strip()) for number, line in enumerate(re.split(r"\r\n?|\n", decode(data)), 1))
     lines = {number: line[:_MAX_LINE] for number, line in numbered if line.strip(',;"\t ') and line[0] != "#"}
     separator = _separator([line for line in lines.values() if "." in line or "://" in line])
+    rows = {number: _cells(line, separator) for number, line in lines.items()}
+    columns = {n for cells in rows.values() for n, cell in enumerate(cells) if "://" in cell}
     found = AddressList([], [])
-    for number, line in lines.items():
-        addresses = _addresses(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+    for number, cells in rows.items():
+        # Outside the columns that hold addresses, a word such as roads.zip is no host.
+        addresses = _addresses([cell for n, cell in enumerate(cells) if n in columns or not columns or len(cells) == 1])
         found.addresses.extend(addresses)
         if found.addresses and not addresses:
             found.bad_lines.append(number)
@@ -36,6 +39,10 @@ def _separator(lines: list[str]) -> str:
         if sum(bool(outside_an_address.search(line)) for line in lines) * 2 > len(lines):
             return separator
     return "\t"
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
 def _addresses(cells: list[str]) -> list[str]:

@@ -4,6 +4,7 @@ from itertools import pairwise, repeat
 
 import pytest
 
+from geosearch.net import fetcher
 from tests.support.databases import check, run
 from tests.support.documents import HENAN, wfs, wms
 from tests.support.web import Reply, ogc_server, redirect
@@ -81,3 +82,24 @@ def test_a_file_that_is_no_log_is_left_alone(web, tmp_path):
     result = run("check", web().page("/", "Hi"), "--log", tmp_path / "notes.txt")
     assert "is no log" in result.stderr
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_a_large_json_file_is_asked_for_once(web):
+    site = web()
+    url = site.route(
+        "/all.geojson", Reply('{"features": [' + "{}," * 200_000 + "{}]}", content_type="application/json")
+    )
+    assert (check(url)[url]["health"], len(site.requests)) == ("fast", 1)
+
+
+def test_a_failed_connection_is_a_try_for_every_address_that_waits_behind_it(web):
+    site = web()
+    site.close()
+    before = fetcher.outcomes["unreachable"]
+    assert {row["health"] for row in check(*(site.url(f"/{n}") for n in range(30))).values()} == {"dead"}
+    assert 4 <= fetcher.outcomes["unreachable"] - before < 30
+
+
+def test_the_log_keeps_no_key_from_a_title(web, tmp_path):
+    check(web().service("/wms", wms=wms("Copy of http://a.example/wms?apikey=hush")), "--log", tmp_path / "log")
+    assert "hush" not in (tmp_path / "log").read_text()

@@ -1,6 +1,7 @@
 """Checks of the stored services, one after another."""
 
 import csv
+import json
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ from geosearch.health.history import roll_up
 from geosearch.health.outages import Contact, in_outage
 from geosearch.health.runs import check_health, refresh_capabilities
 from geosearch.jobs.foreground import run_checks
+from geosearch.ogc.records import ServiceType
 from geosearch.settings import Settings
 from tests.support.databases import LOOPBACK, check, crawl, exported, rows, run, sql
 from tests.support.documents import EXCEPTION, HENAN, wms
@@ -94,6 +96,47 @@ def test_a_service_that_moves_for_good_keeps_its_history_and_its_old_id(site, we
     service = api.get(f"/services/{old['id']}").json()
     assert (service["url"], service["found_on"], len(service["checks"])) == (new, site.url("/"), 2)
     assert not changes(check()[new])
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "127.0.0.2"])
+def test_services_that_move_onto_a_known_one_give_one_result_with_every_move(web, store, host):
+    old, new = web(), web(host).service("/maps", wms=wms())
+    moved = [old.route(path, redirect(f"{new}?SERVICE=WMS&REQUEST=GetCapabilities", 301)) for path in ("/a", "/b")]
+    for url in (moved[0], new, moved[1]):
+        store(url, ("Wheat", HENAN))
+    [result] = rows("check", *LOOPBACK)
+    assert sorted(change["before"] for change in result["changes"] if change["kind"] == "moved") == moved
+
+
+def test_a_move_is_followed_although_the_document_is_unchanged(site, database):
+    serve = ogc_server(wms=Reply(wms(), headers={"ETag": "one"}))
+    for path in ("/wms", "/new"):
+        site.route(path, lambda request: Reply(status=304) if "If-None-Match" in request.headers else serve(request))
+    check()
+    site.route("/wms", redirect("/new?SERVICE=WMS&REQUEST=GetCapabilities", 301))
+    scheduled(database, refresh_capabilities)
+    assert list(exported()) == [("WMS", site.url("/new"))]
+
+
+@pytest.mark.parametrize("next_page", ["{origin}/missing", "http://127.0.0.9:{port}/page2"])
+def test_half_a_list_of_collections_is_up_and_retires_nothing_even_in_a_move(web, store, next_page):
+    site, other = web(), web("127.0.0.9")
+    next_link = {"rel": "next", "href": next_page.format(origin=site.origin, port=other.port)}
+    document = {"collections": [{"id": "layer0", "itemType": "feature"}], "links": [next_link]}
+    site.fallback = Reply(json.dumps(document), content_type="application/json")
+    site.route("/missing", Reply(status=404))
+    store(site.route("/old", redirect("/new", 301)), ("Wheat", HENAN), ("Rice", HENAN), type=ServiceType.OGCAPI)
+    assert [result["health"] for result in check().values()] == ["fast"]
+    assert layers() == ["layer0", "layer1"]
+
+
+def test_a_document_over_the_limit_is_not_fetched_again_by_each_health_check(web, store, database, monkeypatch):
+    monkeypatch.setenv("GEOSEARCH_MAX_DOCUMENT_MB", "0.3")
+    monkeypatch.setenv("GEOSEARCH_ALLOW_NETWORK", "127.0.0.0/8")
+    store(web().service("/wms", wms=wms("x" * 400_000)), ("Wheat", HENAN))
+    for _ in range(2):
+        scheduled(database, check_health)
+    assert [bool(message) for (message,) in sql(database, "SELECT message FROM checks ORDER BY id")] == [True, False]
 
 
 def test_a_passing_redirect_is_reported_once_and_changes_no_address(site):

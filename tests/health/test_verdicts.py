@@ -1,5 +1,6 @@
 """What a check calls a service. Stored services and plain addresses are judged alike."""
 
+import json
 import time
 
 import pytest
@@ -18,6 +19,8 @@ def verdict(request, tmp_path, monkeypatch):
         if request.param == "stored":
             request.getfixturevalue("store")(url, ("Wheat", HENAN), type=ServiceType(type))
             [result] = check().values()
+        elif type == "ARCGIS":
+            [result] = check(url).values()
         else:
             [result] = check(f"{url}{'&' if '?' in url else '?'}SERVICE={type}&REQUEST=GetCapabilities").values()
         return result
@@ -177,3 +180,23 @@ def test_mapserver_is_up(mapserver, verdict, type):
     result = verdict(mapserver, type)
     assert result["health"] in ("fast", "slow")
     assert result["sample_request"]
+
+
+def test_a_redirect_to_another_host_may_drop_the_question(web, verdict):
+    new = web("127.0.0.9").service("/maps", wms=wms())
+    assert verdict(web().route("/wms", redirect(new)))["health"] == "fast"
+
+
+@pytest.mark.parametrize(
+    ("code", "message", "health"),
+    [(499, "Token Required", "restricted"), (400, "Pagination is not supported.", "fast"), (500, "No table", "broken")],
+)
+def test_arcgis_refuses_a_sample_under_200(web, verdict, code, message, health):
+    site, path = web(), "/rest/services/Farm/FeatureServer"
+    site.route(path, as_json(currentVersion=10.3, serviceDescription="Farm", layers=[{"id": 0, "name": "Wheat"}]))
+    site.route(f"{path}/0/query", as_json(error={"code": code, "message": message}))
+    assert verdict(site.url(path), "ARCGIS")["health"] == health
+
+
+def as_json(**members):
+    return Reply(json.dumps(members), content_type="application/json")

@@ -22,3 +22,8 @@ def test_a_list_reads_the_same_however_it_was_saved(saved):
 
 def test_lines_without_an_address_are_reported_by_number():
     assert read_addresses(f"url\n{A}\n\nhtp:/oops\n{B}".encode()) == ([A, B], [4])
+
+
+def test_a_file_name_beside_a_missing_address_is_no_host():
+    sheet = f'file,url\nsoil.zip,"{A}"\nroads.zip,\ncrops.zip,"{B}"'
+    assert read_addresses(sheet.encode()) == ([A, B], [3])
