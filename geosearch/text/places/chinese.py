@@ -15,7 +15,9 @@ _RUN = re.compile(r"[\u3400-\u9fff、·・•]{2,}")
 _UNIT = re.compile("特别行政区|自治区|自治州|地区|[省市州盟邦府县]")
 # A name may begin a longer word that is still about the place: 河南人, but not 荷兰豆.
 _HARMLESS_ENDINGS = "省市州县人籍产内境队"
-_NO_PLACE_AFTER = re.compile(r"[·・•]|[东西南北中]?路(?!线)|大[街道]|时间|[区县镇乡村](?![域村镇级])")
+_NO_PLACE_AFTER = re.compile(
+    r"[·・•]|[东西南北中]?路(?!线)|大[街道]|河(?![南北西东套流])|时间|[区县镇乡村](?![域村镇级])"
+)
 _SUNSHINE = re.compile("日照(?:时|充|不足|偏|[较稀]?少|强|长|短|量|条件|百分)")
 
 
@@ -55,7 +57,7 @@ def _end_of_name(run: str, start: int, end: int, edges: set[int]) -> int | None:
             return None
     elif end not in edges and without_unit(name) in _names()[0]:
         return None  # 北京市场 is 北京 and 市场.
-    if end in edges:
+    if end in edges or (run[start - 1 : start], run[end]) == ("、", "等"):
         return end
     rest = run[end : next(edge for edge in range(end, len(run) + 1) if edge in edges)]
     if name in listed("chinese_everyday") or (len(name) == 2 and _is_obscure(_claims(name))):
@@ -76,7 +78,8 @@ def _vetted(run: str, spans: list[tuple[int, int]]) -> Iterator[Candidate]:
         claims = _claims(name)
         abroad = not _in_china(claims)
         if name not in listed("chinese_everyday"):
-            yield Candidate(start, end, claims, _is_obscure(claims) and (name == bare or len(bare) < 3))
+            telling = len(bare) > (4 if name == bare else 2)
+            yield Candidate(start, end, claims, _is_obscure(claims) and not telling)
         elif (index and start - spans[index - 1][1] < 2) or (run[end : end + 1] == "、" and end + 1 in edges):
             yield Candidate(start, end, claims, doubtful=True)
 

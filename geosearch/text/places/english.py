@@ -20,11 +20,15 @@ _NEXT = regex.compile(rf"(?:[ \xa0-]|\r?\n| & ){_WORD}")
 _LOCATED = regex.compile(
     r"(?ri)\b(?:in|across|throughout|into|near|(?:north|south|east|west)(?:ern)?|central|(?:state|parts?) of)[ -]"
 )
-_OF_THE_LAND = regex.compile(r"(?i)(?:['’]s)? (?:farmers|growers|government|border|crops?|harvests?|\w+ (?:crop|output))\b")
+_OF_THE_LAND = regex.compile(
+    r"(?i)(?:['’]s)? (?:farmers|growers|government|border|crops?|harvests?|\w+ (?:crop|output))\b"
+)
 _NAME_BEFORE = regex.compile(r"(?r)\b(\p{Lu}\p{Ll}+|[A-Z]\.|(?:Mrs?|Ms|Dr|Prof)\.) ")
 _NAME_AFTER = regex.compile(r" (\p{Lu}\p{Ll}+|[A-Z]\.)")
 _SPEAKS = regex.compile(r",? (?:said|says|told|asked|wrote|thinks|who)\b")
-_AS_FOOD = regex.compile(r"(?i) (?:meat|breasts?|farms?|flocks?|prices|production|producers|dinner|sandwich|is served)\b")
+_AS_FOOD = regex.compile(
+    r"(?i) (?:meat|breasts?|farms?|flocks?|prices|production|producers|dinner|sandwich|is served)\b"
+)
 _NO_PLACE_AFTER = regex.compile(r"(?i)\$| ?(?:dollars?|nuts?|pigs?|fowl|ocean|swine|fries|cattle|cows?|peppers?)\b")
 _NO_PLACE_BEFORE = regex.compile(r"(?r)\b(?:Gulf of|Sea of|Lake|New|Latin|Native)[ -]")
 _CONTINENT = regex.compile(r"(?:North|South|Central)[ -]America")

@@ -1,0 +1,30 @@
+"""Tells a German compound (Maisanbau, Winterweizen) from a word that only has the same letters (Reise, Kreis)."""
+
+import re
+from functools import cache
+
+from geosearch.vocabulary.word_lists import words
+
+# Shorter names turn up by chance, so the rest of their word must be known.
+_DISTINCTIVE = 7
+_ENDING = "(?:e[nmrs]?|ern|n|s)?"
+
+
+def forms_compounds(name: str, language: str) -> bool:
+    return language == "de" and name.isalpha() and not name.isupper()
+
+
+def is_compound_of(before: str, name: str, after: str) -> bool:
+    """Whether the word is an inflection or a compound of the name in it. All three pieces are folded."""
+    if len(name) >= _DISTINCTIVE:
+        return not _pattern("german_place_endings", _ENDING + "(?:{})(?:er)?").fullmatch(after)
+    if before and not _pattern("german_parts", ".*(?:{})(?:e?[ns])?").fullmatch(before):
+        return False
+    # Reis takes no ending, which would make it Reise.
+    ending = "" if len(name) <= 4 else _ENDING
+    return bool(_pattern("german_parts", ending + "(?:(?:{}).*)?").fullmatch(after))
+
+
+@cache
+def _pattern(listed: str, template: str) -> re.Pattern[str]:
+    return re.compile(template.format("|".join(sorted(words(listed)))))

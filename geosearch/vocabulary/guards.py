@@ -1,0 +1,69 @@
+"""Tells whether the letters of a name mean that name where they stand."""
+
+import re
+import unicodedata
+from itertools import accumulate
+
+from geosearch.matching import Hit
+from geosearch.text.tokens import fold
+from geosearch.vocabulary.compounds import forms_compounds, is_compound_of
+from geosearch.vocabulary.word_lists import function_words, words
+
+# Names up to this long are likely to be words of another language too.
+_SHORT = 4
+_CHINESE_REACH = 8
+_LANGUAGE_REACH = 60
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+def is_meant(text: str, hit: Hit, name: str, language: str) -> bool:
+    written = text[hit.start : hit.end]
+    if language == "zh":
+        return len(name) > 3 or fold(written) != fold(name) or _is_chinese_word(text, hit.start, hit.end)
+    if forms_compounds(name, language):
+        before, after = _letters_around(text, hit.start, hit.end)
+        if before or after:
+            return is_compound_of(fold(before), fold(name), fold(after))
+    if len(name) > _SHORT and fold(name) not in words("homographs"):
+        return True
+    if name.isupper():
+        return len(name) == _SHORT or written.startswith(name)
+    # Without their accents, thé and maïs are other words.
+    if not name.isascii() and not unicodedata.normalize("NFKC", written).lower().startswith(name.lower()):
+        return False
+    return _may_be_in(language, text, hit)
+
+
+def _is_chinese_word(text: str, start: int, end: int) -> bool:
+    """小麦 is in the word 冬小麦, but 大米 is not in 加拿大米价, where it straddles two. One character must stand alone."""
+    import rjieba  # Its dictionary is slow to load, and most commands read no Chinese.
+
+    before, name = fold(text[max(start - _CHINESE_REACH, 0) : start]), fold(text[start:end])
+    around = before + name + fold(text[end : end + _CHINESE_REACH])
+    edges = set(accumulate(map(len, rjieba.cut(around, len(name) == 1)), initial=0))
+    first, last = len(before), len(before) + len(name)
+    if first in edges and last in edges:
+        return True
+    if len(name) == 1:
+        return False
+    inside_one_word = edges.isdisjoint(range(first + 1, last))
+    return inside_one_word or (len(name) > 2 and first in edges)
+
+
+def _letters_around(text: str, start: int, end: int) -> tuple[str, str]:
+    """Return the rest of the word on either side."""
+    before = _WORD.match(text[max(start - _LANGUAGE_REACH, 0) : start][::-1])
+    after = _WORD.match(text, end, end + _LANGUAGE_REACH)
+    return before[0][::-1] if before else "", after[0] if after else ""
+
+
+def _may_be_in(language: str, text: str, hit: Hit) -> bool:
+    """Judge by the function words nearby on the line. A bare title has none, and may be in any language."""
+    before = text[max(hit.start - _LANGUAGE_REACH, 0) : hit.start].rpartition("\n")[2]
+    after = text[hit.end : hit.end + _LANGUAGE_REACH].partition("\n")[0]
+    nearby = set(_WORD.findall(f"{before} {after}".lower()))
+    votes = {each: len(nearby & common) for each, common in function_words().items()}
+    most = max(votes.values())
+    if language == "de" and text[hit.start].islower() and (most or before[-1:] == " " == after[:1]):
+        return False  # In a German sentence a noun has a capital.
+    return votes.get(language, most) == most

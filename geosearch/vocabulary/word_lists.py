@@ -1,0 +1,33 @@
+"""Reads word_lists.toml, which holds what the checks against false tags know of each language."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from geosearch.text.tokens import fold
+
+
+@cache
+def word_lists() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("word_lists.toml").read_text("utf-8"))
+
+
+@cache
+def words(name: str) -> frozenset[str]:
+    """Return a list's words, folded, and also with ä written as ae."""
+    listed: str = word_lists()[name]
+    return frozenset(fold(f"{listed} {spell_out_umlauts(listed)}").split())
+
+
+@cache
+def function_words() -> dict[str, frozenset[str]]:
+    return {language: frozenset(listed.split()) for language, listed in word_lists()["function_words"].items()}
+
+
+def false_friends() -> list[str]:
+    return [phrase.replace("_", " ") for phrase in word_lists()["false_friends"].split()]
+
+
+def spell_out_umlauts(text: str) -> str:
+    return text.translate(str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"}))
