@@ -1,0 +1,76 @@
+"""A parsed HTML page."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from lxml import etree
+
+from geosearch.news.addresses import address
+from geosearch.news.prose import Element, collapse, label, parse
+from geosearch.text.urls import absolute
+
+_SCRIPTED = re.compile(r"""(?:location(?:\.href)?\s*=|open\(|\w\()\s*['"]([^'"\s]{0,500}[./?][^'"\s]{1,500})['"]""")
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+
+
+class Link(NamedTuple):
+    element: Element
+    url: str
+    label: str
+
+
+class Document:
+    def __init__(self, url: str, source: str) -> None:
+        self.root = parse(source)
+        self.url = address(url, url) or url
+        self.base = absolute(self.root.xpath("string((//base/@href)[1])"), url) or url
+        self.title = collapse(self.root.findtext(".//title") or "")[:500]
+        self._unpack_records()
+        # Holding every element also spares lxml a walk to the root whenever it lets go of one.
+        self.elements = list(self.root.iter())
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return [Link(a, url, label(a)) for a in self.root.iter("a") if (url := self.target(a))]
+
+    @cached_property
+    def meta(self) -> dict[str, str]:
+        return {
+            name.lower(): collapse(meta.get("content", ""))[:500]
+            for meta in reversed(list(self.root.iter("meta")))
+            if (name := meta.get("property") or meta.get("name") or meta.get("itemprop"))
+        }
+
+    def target(self, element: Element) -> str | None:
+        """Return where a click on an element leads."""
+        reference = (element.get("href") or "").strip()
+        if not reference or reference.lower().startswith(("#", "javascript:")):
+            scripted = _SCRIPTED.search(f"{reference} {element.get('onclick', '')}"[:1000])
+            reference = scripted[1] if scripted else element.get("tagname", "")
+            if "." not in reference and "?" not in reference and "/" not in reference:
+                return None
+        return address(reference, self.base)
+
+    def select(self, expression: str) -> list[Element | str]:
+        try:
+            result = self.root.xpath(expression)
+        except etree.XPathError:
+            # A mistake inside a predicate only shows on a page that reaches it.
+            return []
+        found = result if isinstance(result, list) else [result]
+        return [node for node in found if isinstance(node, Element) or (isinstance(node, str) and node.strip())]
+
+    def _unpack_records(self) -> None:
+        """Hanweb, common on government sites, ships a list's rows inside a script."""
+        for script in list(self.root.iter("script")):
+            if script.get("type") == "text/xml" and "<record>" in (records := script.text or ""):
+                rows = "".join(record.partition("]]>")[0] for record in records.split("<record><![CDATA[")[1:])
+                script.tag, script.text = "div", None
+                script.extend(parse(rows).iterfind("body/*"))
+
+
+def names(element: Element) -> str:
+    """Return an element's classes, id and role as lower-case words: "side bar" for sideBar2."""
+    spelt = f"{element.get('class', '')} {element.get('id', '')} {element.get('role', '')}"
+    return " ".join(_WORDS.findall(spelt[:200])).lower() if len(spelt) > 2 else ""

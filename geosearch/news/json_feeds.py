@@ -1,0 +1,102 @@
+"""Reads JSON Feed and Mastodon's statuses."""
+
+import json
+from typing import Any
+
+from w3lib.url import add_or_replace_parameter
+
+from geosearch.news.addresses import address
+from geosearch.news.dates import first_date
+from geosearch.news.posts import is_cut_short, title_from
+from geosearch.news.prose import collapse, plain_text, printable
+from geosearch.news.records import Item, ItemList
+
+Object = dict[str, Any]
+
+
+def read_json_feed(url: str, source: str) -> ItemList | None:
+    """Return None if the source is not JSON."""
+    try:
+        document = json.loads(source)
+    except (ValueError, RecursionError):
+        return None
+    if isinstance(document, list):
+        return _statuses(url, _objects(document))
+    return _json_feed(url, document) if isinstance(document, dict) else ItemList()
+
+
+def _json_feed(url: str, feed: Object) -> ItemList:
+    following = _address(feed, url, "next_url")
+    return ItemList(
+        title=collapse(_string(feed, "title")),
+        items=[item for entry in _objects(feed.get("items")) if (item := _entry(entry, url))],
+        next=following if following != address(url, url) else None,
+    )
+
+
+def _entry(entry: Object, base: str) -> Item | None:
+    url = _address(entry, base, "url", "external_url") or _address(entry, "about:blank", "id")
+    if url is None:
+        return None
+    content = plain_text(_string(entry, "content_html")) or _string(entry, "content_text")
+    text = content or _string(entry, "summary")
+    title = collapse(_string(entry, "title"))
+    return Item(
+        url=url,
+        title=title or title_from(text),
+        published=first_date(_string(entry, "date_published", "date_modified")),
+        text=text,
+        complete=bool(content) and not (title and is_cut_short(content)),
+        revision=_string(entry, "date_modified"),
+    )
+
+
+def _statuses(url: str, statuses: list[Object]) -> ItemList:
+    items = [item for status in statuses if (item := _status(status, url))]
+    if not items:
+        return ItemList()
+    authors = {_string(_object(status, "account"), "display_name", "acct") for status in statuses}
+    oldest = _string(statuses[-1], "id")
+    following = address(add_or_replace_parameter(url, "max_id", oldest), url) if oldest else None
+    return ItemList(
+        title=collapse(authors.pop()) if len(authors) == 1 else "",
+        items=items,
+        next=following if following != address(url, url) else None,
+    )
+
+
+def _status(status: Object, base: str) -> Item | None:
+    status = _object(status, "reblog") or status
+    url = _address(status, base, "url", "uri")
+    if url is None or "content" not in status:
+        return None
+    captions = (_string(media, "description") for media in _objects(status.get("media_attachments")))
+    text = "\n\n".join(
+        filter(None, (_string(status, "spoiler_text"), plain_text(_string(status, "content")), *captions))
+    )
+    return Item(
+        url=url,
+        title=title_from(text),
+        published=first_date(_string(status, "created_at")),
+        text=text,
+        complete=True,
+        revision=_string(status, "edited_at"),
+    )
+
+
+def _objects(value: object) -> list[Object]:
+    return [member for member in value if isinstance(member, dict)] if isinstance(value, list) else []
+
+
+def _object(parent: Object, key: str) -> Object:
+    return value if isinstance(value := parent.get(key), dict) else {}
+
+
+def _string(parent: Object, *keys: str) -> str:
+    values = (parent.get(key) for key in keys)
+    return next((printable(str(value)).strip() for value in values if value and isinstance(value, str | int)), "")
+
+
+def _address(parent: Object, base: str, *keys: str) -> str | None:
+    reference = _string(parent, *keys)
+    return address(reference, base) if reference else None

@@ -1,0 +1,104 @@
+"""Turns markup into plain text."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from lxml import etree, html
+
+Element = etree._Element
+
+INLINE = frozenset(
+    {"a", "abbr", "b", "bdi", "big", "cite", "code", "del", "em", "font", "i", "img", "ins", "kbd", "label", "mark"}
+    | {"nobr", "o:p", "q", "s", "small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u", "wbr"}
+)
+UNSEEN = frozenset(
+    {"script", "style", "template", "title", "noscript", "select", "textarea", "button", "svg", "iframe"}
+)
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
+    r"|&#0{0,8}(?:[0-8]|1[124-9]|2\d|3[01]|6553[45]);|&#[xX]0{0,8}(?:[0-8bcefBCEF]|1[\da-fA-F]|[fF]{3}[efEF]);"
+)
+_WIDE = re.compile(r"[\u2e80-\ud7af]")
+_LAYOUT = ("table", "h1", "h2", "form", "ul")
+_LONGEST_CELL = 400
+
+
+def parse(source: str) -> Element:
+    # Without huge_tree the parser gives up at 256 levels, which unclosed tags on old pages soon reach.
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    root = etree.fromstring(source.encode(errors="ignore"), parser)
+    return html.Element("html") if root is None else root
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", text)
+
+
+def collapse(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def width(text: str) -> int:
+    """Return a length that is fair across scripts: a Chinese character says about as much as three letters."""
+    return len(text) if text.isascii() else len(text) + 2 * len(_WIDE.findall(text))
+
+
+def pieces(element: Element, limit: int = 60) -> list[str]:
+    """Return the first runs of text in an element. The limit keeps nested elements from each reading the whole page."""
+    if not len(element):
+        return [(element.text or "")[:500]]
+    found = []
+    for event, part in islice(etree.iterwalk(element, events=("start", "end")), 2 * limit):
+        if event == "start":
+            found.append(part.text if part.tag not in UNSEEN else None)
+        elif part is not element:
+            found.append(part.tail)
+        if part.tag not in INLINE:
+            found.append(" ")
+    return [piece[:500] for piece in found if piece]
+
+
+def label(element: Element) -> str:
+    return collapse("".join(pieces(element, 30)))
+
+
+def plain_text(markup: str) -> str:
+    return "\n\n".join(paragraphs(parse(markup)))
+
+
+def paragraphs(root: Element) -> list[str]:
+    """Return the visible text, a block or a table row at a time."""
+    lines = "".join(_marked_text(root)).split("\0")
+    rows = (" | ".join(map(collapse, line.split("\1"))).strip() for line in lines if line)
+    return [row for row in rows if row.strip("| \u200b\ufeff")]
+
+
+def is_data_row(row: Element) -> bool:
+    """Tell a row of a table of data from one that lays the page out."""
+    return len(row) > 1 and not any(
+        any(part.tag in _LAYOUT for part in islice(cell.iter(), 60)) or width(label(cell)) > _LONGEST_CELL
+        for cell in row
+    )
+
+
+def _marked_text(root: Element) -> Iterator[str]:
+    """Yield the text, with U+0000 between blocks and U+0001 between cells."""
+    row = None
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        if element is row:
+            row = None
+        if element.tag not in INLINE and element.tag not in UNSEEN:
+            yield "\0" if row is None else " "
+        if event == "end":
+            yield "" if element is root else printable(element.tail or "")
+        elif element.tag in UNSEEN and element is not root:
+            walk.skip_subtree()
+        else:
+            if row is None and element.tag == "tr" and is_data_row(element):
+                row = element
+            elif row is not None and element.getparent() is row and element.getprevious() is not None:
+                yield "\1"
+            text = printable(element.text or "")
+            yield text.replace("\n", "\0") if element.tag == "pre" else text

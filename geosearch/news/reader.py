@@ -1,0 +1,43 @@
+"""Tells what kind of document some bytes are, and hands them to its reader."""
+
+from geosearch.news.body import body_text
+from geosearch.news.byline import publication_date
+from geosearch.news.document import Document
+from geosearch.news.feeds import read_feed
+from geosearch.news.furniture import find_furniture
+from geosearch.news.headline import find_headline
+from geosearch.news.json_feeds import read_json_feed
+from geosearch.news.listing import read_listing
+from geosearch.news.pagers import next_of_article
+from geosearch.news.prose import printable
+from geosearch.news.records import ArticlePage, Item, ItemList, Selectors
+from geosearch.text.pages import decode
+
+_GENERAL_RULES = Selectors()
+_NOT_TEXT = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"Rar!", b"\x1f\x8b")
+
+
+def read_list(url: str, data: bytes, content_type: str | None, selectors: Selectors = _GENERAL_RULES) -> ItemList:
+    """Read one page of a news list, a forum board or a feed."""
+    source = _source(data, content_type)
+    found = read_feed(url, source) or read_json_feed(url, source) or read_listing(Document(url, source), selectors)
+    items: dict[str, Item] = {}
+    for item in found.items:
+        items.setdefault(item.url, item)
+    return found.model_copy(update={"items": list(items.values())})
+
+
+def read_article(url: str, data: bytes, content_type: str | None, selectors: Selectors = _GENERAL_RULES) -> ArticlePage:
+    """Read one page of an article or a forum thread."""
+    page = Document(url, _source(data, content_type))
+    furniture = find_furniture(page)
+    title = find_headline(page, furniture, selectors.title)
+    published = publication_date(page, furniture, title, selectors.date)
+    next_page = next_of_article(page, selectors.next)
+    # Last, since it cuts the page down to the article.
+    text = body_text(page, furniture, title, selectors.text)
+    return ArticlePage(title=title, published=published, text=text, next=next_page)
+
+
+def _source(data: bytes, content_type: str | None) -> str:
+    return "" if data.startswith(_NOT_TEXT) else printable(decode(data, content_type))

@@ -1,0 +1,53 @@
+"""What the readers are told, and what they give back."""
+
+from lxml import etree
+from pydantic import AwareDatetime, BaseModel, field_validator
+
+
+class Selectors(BaseModel, frozen=True, extra="forbid"):
+    """XPath expressions for a site where the general rules fail. Each may select elements, attributes or strings."""
+
+    articles: str | None = None
+    next: str | None = None
+    title: str | None = None
+    date: str | None = None
+    text: str | None = None
+
+    @field_validator("*")
+    @classmethod
+    def _is_xpath(cls, expression: str | None) -> str | None:
+        if expression is None:
+            return None
+        try:
+            # Unknown functions and prefixes only show when the expression is run.
+            result = etree.XPath(expression)(etree.Element("html"))
+        except (etree.XPathError, ValueError) as error:
+            raise ValueError(f"{expression!r} is not XPath 1.0 ({error}); write it like //ul[@id='news']//a") from None
+        if not isinstance(result, list | str):
+            raise ValueError(f"the XPath {expression!r} must select elements, attributes or strings")
+        return expression
+
+
+class Item(BaseModel, frozen=True):
+    url: str
+    title: str = ""
+    published: AwareDatetime | None = None
+    # What a feed itself gives, and whether that is all there is.
+    text: str = ""
+    complete: bool = False
+    # Changes when the entry is updated or the thread gets a reply.
+    revision: str = ""
+
+
+class ItemList(BaseModel, frozen=True):
+    title: str = ""
+    items: list[Item] = []
+    next: str | None = None
+    feed: str | None = None
+
+
+class ArticlePage(BaseModel, frozen=True):
+    title: str = ""
+    published: AwareDatetime | None = None
+    text: str = ""
+    next: str | None = None
