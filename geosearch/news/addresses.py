@@ -18,8 +18,9 @@ _NOISE = re.compile(
 _BOARD_PAGE_IN_PATH = re.compile(r"(/thread-\d+-\d+)-\d+(?=\.html$)")
 _BOARD_PAGE_IN_QUERY = re.compile(r"extra=(?:page.*)?|sid=\w{6}")
 _ARTICLE = re.compile(
-    r"\d{4}|\w-\w{1,30}-\w|\.(?:pdf|docx?|xlsx?|wps)$|[?&](?:\w{0,9}id|[pt])=\d|/\d+(?:\.\w+|/)?$", re.IGNORECASE
+    r"\d{4}|\w-\w{1,30}-\w|\.(?:pdf|docx?|xlsx?|wps)$|[?&](?:\w{0,9}id|[pt])=\d|/\d+/?$|\d\.\w{3,5}$", re.IGNORECASE
 )
+_SECTION = re.compile(r"/col\d+/index|/(?:list|index)[\d_-]*\.\w+$|[?&](?:class|cat|type|column|f)_?id=\d+$", re.I)
 
 
 def address(reference: str, base: str) -> str | None:
@@ -54,4 +55,5 @@ def shape_of(url: str) -> str:
 
 
 def looks_like_article(url: str) -> bool:
-    return bool(_ARTICLE.search(local_part(url)))
+    local = local_part(url)
+    return bool(_ARTICLE.search(local)) and not _SECTION.search(local)

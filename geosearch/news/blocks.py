@@ -12,18 +12,19 @@ from geosearch.news.addresses import local_part, looks_like_article, shape_of
 from geosearch.news.dates import without_dates
 from geosearch.news.document import Document, Link, names
 from geosearch.news.prose import INLINE, Element, width
-from geosearch.news.rows import HEADINGS, TITLE_NAMES, dates_of, title_of
+from geosearch.news.rows import HEADINGS, TITLE_NAMES, dates_of, has_vague_date, title_of
 
 _ROW_TAGS = frozenset({"li", "tr", "tbody", "article", "dl"})
 _NO_TITLE = re.compile(
     r"[\W\d]*(?:more|read more|continue reading.*|details|comments?|leave a comment|weiterlesen|mehr|home"
     r"|(?:next|previous|prev|first|last|older|newer)(?: page| posts| entries)?|(?:查看|了解)?(?:更多|[详詳][细細情])"
-    r"|[阅閱][读讀]全文|[上下前后後首尾末]一?[页頁]|第\d+[页頁]|下载|\w(?:ICP|公网安)[备備证].*|(?:分钟|小时|天)前|[昨前]天|\w+ ago)?[\W\d]*",
+    r"|[阅閱][读讀]全文|[上下前后後首尾末]一?[页頁]|第\d+[页頁]|下载"
+    r"|\w(?:ICP|公网安)[备備证].*|(?:分钟|小时|天)前|[昨前]天|\w+ ago)?[\W\d]*",
     re.IGNORECASE,
 )
 _NO_ARTICLE = re.compile(
     r"/(?:tags?|author|users?|u|members?|login|register)/|/category/[^/]*/?$|space-u|mod=(?:space|redirect|forumdisplay)"
-    r"|/forum-\d+-\d+\.|(?:memberlist|viewforum|ucp|login|member)\.php|\.(?:jpe?g|png|gif)$"
+    r"|/forum-\d+-\d+\.|(?:memberlist|profile|viewforum|ucp|login|member)\.php|\.(?:jpe?g|png|gif)$"
 )
 
 
@@ -43,7 +44,11 @@ class Entry:
 
     @cached_property
     def dates(self) -> list[datetime]:
-        return dates_of(self.link.element, self.row)
+        return dates_of(self.row, self.title)
+
+    @cached_property
+    def is_dated(self) -> bool:
+        return bool(self.dates) or has_vague_date(self.row, self.title)
 
     @cached_property
     def merit(self) -> float:
@@ -51,7 +56,7 @@ class Entry:
         anchor = self.link.element
         around = [anchor, *islice(anchor.iterancestors(), 2), *islice(anchor.iterdescendants(), 8)]
         is_heading = any(part.tag in HEADINGS or TITLE_NAMES.search(names(part)) for part in around)
-        length = min(width(self.title), 40) / 40 if self.link.label else 0.2
+        length = min(width(self.title), 32) / 32 if self.link.label else 0.2
         return length + 0.7 * is_heading * (length > 0.2) + 0.6 * looks_like_article(self.link.url)
 
 

@@ -1,6 +1,7 @@
 """Finds the text of an article, or the posts of a thread."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import islice
 from typing import cast
@@ -27,8 +28,8 @@ _ARTICLE = re.compile(
 _HIDDEN = re.compile(r"display\s?:\s?none|visibility\s?:\s?hidden", re.IGNORECASE)
 _ASIDES = re.compile(r"\b(?:jammer|pstatus|signature|sign|sharedaddy)\b")
 _TOOLS = re.compile(
-    r"(?:[\W\d]|[上下前后後首尾末]一?[页頁]|[共第]\d+[页頁]|[当當]前|页次|[转轉]到|打印(?:本页|此页)?|关闭(?:窗口|本页)?|"
-    r"返回(?:顶部|列表)|字[体号]|[大中小]|分享到?|扫一扫在手机打开当前页|pages?|of|next|previous|prev|first|last|print|share)++",
+    r"(?:[\W\d]|[上下前后後首尾末]一?[页頁]|[共第]\d+[页頁]|[当當]前|页次|[转轉]到|打印(?:本页|此页)?"
+    r"|关闭(?:窗口|本页)?|返回(?:顶部|列表)|字[体号]|[大中小]|分享到?|扫一扫在手机打开当前页|pages?|of|next|previous|prev|first|last|print|share)++",
     re.IGNORECASE,
 )
 _POINTER = re.compile(
@@ -55,9 +56,17 @@ def body_text(page: Document, furniture: set[Element], title: str, expression: s
         lines += (line for element in chosen for line in paragraphs(element))
     else:
         _empty(page, furniture, marked)
-        lines = max(map(paragraphs, marked), key=_size, default=[]) or _unmarked(page)
+        lines = _marked(marked) or _unmarked(page)
         lines = [line for place, line in enumerate(lines) if place > 3 or not _is_heading(line, title)]
     return "\n\n".join(line for line in lines if not _is_tool(line))
+
+
+def _marked(containers: list[Element]) -> list[str]:
+    """Return the fullest container's text, with that of others marked in the same way."""
+    lines: dict[str | None, list[str]] = defaultdict(list)
+    for container in containers:
+        lines[container.get("class")] += paragraphs(container)
+    return max(lines.values(), key=_size, default=[])
 
 
 def _unmarked(page: Document) -> list[str]:

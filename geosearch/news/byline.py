@@ -18,7 +18,7 @@ _PUBLISHED = re.compile(
     r"[发發][布佈表稿]\s?(?:[时時][间間]|日期|[于於])|published|posted|veröffentlicht|publié|publicado", re.IGNORECASE
 )
 _OTHER_DATE = re.compile(
-    r"今天是|今日[是:：]|当前时间|[注註][册冊]|最后登录|截止|成文|today|joined|registered|last visit"
+    r"今天是|星期.$|农历|今日[是:：]|当前时间|[注註][册冊]|最后登录|截止|成文|today|joined|registered|last visit"
     r"|©|copyright|版[权權]",
     re.I,
 )

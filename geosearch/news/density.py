@@ -9,7 +9,7 @@ from geosearch.news.prose import INLINE, UNSEEN, Element, is_data_row, width
 BYLINE = re.compile(
     r"(?:[发發][布佈](?:[时時][间間]|日期)|[时時][间間]|日期|[来來]源|作者|点击|浏览(?:次数|量))\s?[:：]"
 )
-_IMPRINT = re.compile(r"©|版[权權]所有|ICP|主办单位|[Cc]opyright")
+_IMPRINT = re.compile(r"©|版[权權]所有|ICP|主办单位|^地址[:：]|[Cc]opyright")
 _PUNCTUATED = re.compile(r"[。，！？]|[.,!?](?:\s|$)")
 _PARTS_OF_TEXT = INLINE | {"p", "br", "h2", "h3", "h4", "blockquote", "ul", "ol", "li", "table", "thead", "tbody", "tr"}
 
@@ -39,7 +39,8 @@ def _prose_by_block(root: Element) -> dict[Element, float]:
     linked: set[Element | None] = set()
     for element in root.iter():
         parent = element.getparent()
-        blocks[element] = blocks[parent] if element.tag in _PARTS_OF_TEXT or parent in data_rows else element
+        is_part = element.tag in _PARTS_OF_TEXT or parent in data_rows or _stands_for_paragraph(element)
+        blocks[element] = blocks[parent] if is_part else element
         if element.tag == "a" or parent in linked:
             linked.add(element)
         elif element.tag not in UNSEEN and element.tag != "h1":
@@ -47,6 +48,17 @@ def _prose_by_block(root: Element) -> dict[Element, float]:
         if parent not in linked:
             scores[blocks[parent]] += _prose(element.tail)
     return scores
+
+
+def _stands_for_paragraph(element: Element) -> bool:
+    """Some editors write a bare <div> for each paragraph."""
+    return _is_bare(element) and (_is_bare(element.getprevious()) or _is_bare(element.getnext()))
+
+
+def _is_bare(element: Element | None) -> bool:
+    if element is None or element.tag not in ("div", "section") or element.get("class") or element.get("id"):
+        return False
+    return all(child.tag in INLINE or child.tag == "br" for child in element) and not element.xpath("parent::body")
 
 
 def _prose(text: str | None) -> float:

@@ -42,10 +42,12 @@ def read_feed(url: str, source: str) -> ItemList | None:
 
 
 def _well_formed(source: str) -> bytes:
-    """Mend a feed first: feedparser's own way with broken ones can take quadratic time."""
+    """Mend a feed first: feedparser can take quadratic time over a broken one, and over many categories."""
     escaped = _AMPERSAND.sub(lambda match: match[1] or html.escape(html.unescape(match[0])), source)
     parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True, remove_comments=True)
-    return etree.tostring(etree.fromstring(printable(escaped).encode(), parser), encoding="utf-8")
+    root = etree.fromstring(printable(escaped).encode(), parser)
+    etree.strip_elements(root, "{*}category", "{*}subject", "{*}keywords", "{*}tags")
+    return etree.tostring(root, encoding="utf-8")
 
 
 def _item(entry: Any, base: str) -> Item | None:

@@ -10,12 +10,13 @@ from geosearch.news.prose import Element, label
 
 _TAGS = frozenset({"nav", "aside", "footer"})
 _NAMES = re.compile(
-    r"\b(?:(?:top|sub|main|left|side)?(?:nav|menu)(?:bar|igation|s)?|foot(?:er)?|ft|contentinfo|copyright|side(?:bar)?"
+    r"\b(?:(?:top|sub|main|left|side)?(?:nav|menu)(?:bar|igation|s)?|foot(?:er)?|ft|^bottom$|contentinfo|copyright|side(?:bar)?"
     r"|aside|complementary|widget|hot\w*|rank\w*|popular|trending|related|recommend\w*|(?:bread)?crumbs?|f(?:riend)?links?"
     r"|yqlj|share|sharing|comments?|cookie|topbar|logo|masthead|site (?:header|title|branding))\b"
 )
 # As in "has-sidebar", or WordPress's "tag-hot" on a post.
 _NOT_ITS_OWN = re.compile(r"\b(?:has|with|no|tag|category|elementor|content sidebar)\b")
+_CONTENT = re.compile(r"(?:main|content|main-content|article|post|entry)(?: |$)")
 _HEADER = re.compile(r"(?:header|head|top|hd|banner)\b")
 _BOX_HEADING = re.compile(
     r"\W*(?:\w{0,4}(?:[热熱][门門点點文帖]|排行|推[荐薦]|相[关關]|友情|猜你)\w{0,4}|最新(?:评论|回复)"
@@ -29,6 +30,7 @@ def find_furniture(page: Document) -> set[Element]:
     """Return the furniture and everything inside it."""
     landmarks = [*page.root.iter("main", "body"), *find_pagers(page)]
     landmarks += (h1 for h1 in page.root.iter("h1") if h1.find("a") is None and not _is_in_masthead(h1))
+    landmarks += (element for element in page.elements if _is_headline(element, page.title))
     content = with_ancestors(landmarks)
     boxes = {_box_under(element) for element in page.elements if _heads_a_box(element, page.title)}
     furniture: set[Element] = set()
@@ -53,12 +55,19 @@ def _is_named(element: Element) -> bool:
         return True
     if element.tag in ("li", "tr", "tbody", "a", "article"):
         return False
+    if _CONTENT.match(element.get("class", "")):
+        return False
     words = names(element)
     if element.tag == "header" or _HEADER.match(words):
         return any(parent.tag == "body" for parent in islice(element.iterancestors(), 2)) and not _is_in_article(
             element
         )
     return bool(_NAMES.search(words)) and not _NOT_ITS_OWN.search(words)
+
+
+def _is_headline(element: Element, title: str) -> bool:
+    text = (element.text or "").strip()
+    return element.tag != "a" and 8 < len(text) < len(title) and title.startswith(text) and not _is_in_masthead(element)
 
 
 def _is_in_article(element: Element) -> bool:

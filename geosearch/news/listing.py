@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from statistics import fmean
 
-from geosearch.news.addresses import address, folder_of
+from geosearch.news.addresses import address, folder_of, local_part, looks_like_article
 from geosearch.news.blocks import Entry, find_blocks
 from geosearch.news.dates import date_in_address
 from geosearch.news.document import Document, Link
@@ -51,7 +51,7 @@ def _main_list(page: Document) -> list[Entry]:
         is_paged = nearness[block[0].row] >= nearest
         return (
             worth
-            * (1 + math.log(min(len(block), 30)))
+            * (1 + math.log(min(len(block), 6)))
             * (5 if is_paged else 1)
             * (0.2 if block[0].row in furniture else 1)
         )
@@ -62,13 +62,18 @@ def _main_list(page: Document) -> list[Entry]:
 
 
 def _worth(block: list[Entry], page: Document, furniture: set[Element]) -> float:
-    folder, site = folder_of(page.url), site_of(page.url)
     return fmean(
-        entry.merit
-        * (2.5 if entry.dates else 0.2 if entry.row in furniture else 1)
-        * (1.2 if entry.link.url.startswith(folder) else 1 if site_of(entry.link.url) == site else 0.6)
+        entry.merit * (2.5 if entry.is_dated else 0.2 if entry.row in furniture else 1) * _closeness(entry, page.url)
         for entry in block[:30]
     )
+
+
+def _closeness(entry: Entry, url: str) -> float:
+    """A list's articles tend to be in its own folder, and a sidebar's all over the site."""
+    folder = folder_of(url)
+    if local_part(folder) != "/" and entry.link.url.startswith(folder) and looks_like_article(entry.link.url):
+        return 2.5 if entry.is_dated else 1.5
+    return 1 if site_of(entry.link.url) == site_of(url) else 0.6
 
 
 def _nearness_to_pager(page: Document, furniture: set[Element]) -> dict[Element | None, int]:
@@ -83,17 +88,19 @@ def _nearness_to_pager(page: Document, furniture: set[Element]) -> dict[Element 
 def _with_its_kin(best: list[Entry], blocks: list[list[Entry]], places: dict[Element, int]) -> list[Entry]:
     """Add the rest of a list that is drawn in several pieces, and the stories featured above it."""
     styles, shapes = {entry.style for entry in best}, {entry.shape for entry in best}
-    is_dated = any(entry.dates for entry in best)
+    is_dated = any(entry.is_dated for entry in best)
     around = list(islice(best[0].row.iterancestors(), 2))[-1:]
     above = range(places[around[0]], places[best[0].row]) if around and around[0].tag != "body" else range(0)
-    entries = list(best)
+    kin = []
     for block in blocks:
         first = block[0]
         has_shape = any(entry.shape in shapes for entry in block)
-        is_sequel = first.style in styles and (any(entry.dates for entry in block) if is_dated else has_shape)
+        is_sequel = first.style in styles and (any(entry.is_dated for entry in block) if is_dated else has_shape)
         is_featured = len(block) <= 3 and has_shape and first.merit > 1.2 and places[first.row] in above
         if block is not best and (is_sequel or is_featured):
-            entries += block
+            kin += block
+    rows = {entry.row for entry in best + kin}
+    entries = best + [entry for entry in kin if rows.isdisjoint(islice(entry.row.iterancestors(), 4))]
     # In a list without rows, categories and authors stand between the titles.
     if best[0].row.tag == "a":
         entries = [entry for entry in entries if entry.merit >= _LEAST_WORTH]

@@ -19,6 +19,7 @@ _UNPRINTABLE = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
     r"|&#0{0,8}(?:[0-8]|1[124-9]|2\d|3[01]|6553[45]);|&#[xX]0{0,8}(?:[0-8bcefBCEF]|1[\da-fA-F]|[fF]{3}[efEF]);"
 )
+_LONG_TAG = re.compile(r"(<[a-zA-Z]\w*+)[^<>]{4000,}")
 _WIDE = re.compile(r"[\u2e80-\ud7af]")
 _LAYOUT = ("table", "h1", "h2", "form", "ul")
 _LONGEST_CELL = 400
@@ -27,6 +28,8 @@ _LONGEST_CELL = 400
 def parse(source: str) -> Element:
     # Without huge_tree the parser gives up at 256 levels, which unclosed tags on old pages soon reach.
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # The parser's time grows with the square of a tag's attributes.
+    source = _LONG_TAG.sub(lambda tag: tag[0] if tag[0].count(" ") < 2000 else tag[1], source)
     root = etree.fromstring(source.encode(errors="ignore"), parser)
     return html.Element("html") if root is None else root
 

@@ -16,19 +16,20 @@ _REPLIES = re.compile(
 )
 _REPLY_NAMES = re.compile(r"\b(?:repl(?:y|ies)\w*|posts|num)\b")
 _REPLY_HEADING = re.compile(r"回[复覆帖]|replies|antworten", re.IGNORECASE)
+_VAGUE_DATE = re.compile(r"^\W?\d\d?[-/月]\d\d?日?\W?(?:\d\d:\d\d)?$|(?:分钟|小时|天)前$|\bago$")
 _LAST_POST = re.compile(r"#p(?:id|ost)?-?(\d+)")
 
 
 def title_of(link: Link) -> str:
     anchor, title = link.element, link.label
-    if inside := list(islice(anchor.iterdescendants(), 30)):
+    if inside := list(takewhile(lambda part: part.tag != "a", islice(anchor.iterdescendants(), 30))):
         # A card is often one link around a picture, a heading, a summary and a date.
         headings = (label(part) for part in inside if part.tag in HEADINGS or TITLE_NAMES.search(names(part)))
         blocks = (label(part) for part in inside if part.tag in ("p", "div") and not len(part))
         title = next(filter(None, headings), "") or next(
             (text for text in blocks if width(without_dates(text)) > 12), title
         )
-        for text in map(label, inside):
+        for text in (label(part) for part in inside if len(part) < 3 and (part.text or "").strip()):
             if text != title and text and not without_dates(text).strip("[]()（）【】 "):
                 title = collapse(title.replace(text, ""))
     full = collapse(anchor.get("title", ""))[:500]
@@ -37,10 +38,15 @@ def title_of(link: Link) -> str:
     return (title or collapse(" ".join(part.get("alt", "") for part in inside))).lstrip("·•▪ ")
 
 
-def dates_of(anchor: Element, row: Element) -> list[datetime]:
+def dates_of(row: Element, title: str) -> list[datetime]:
     """Return the dates in a row, leaving out those that its title or summary mentions."""
-    texts = _short_texts(row, anchor)
+    texts = _short_texts(row, title)
     return dates_in(" ".join(texts)) or dates_in(" ".join(_beside(row))) or _split_date(texts)
+
+
+def has_vague_date(row: Element, title: str) -> bool:
+    """A date such as "05-01" or "3 hours ago" fixes no day, but still marks a row as news."""
+    return any(map(_VAGUE_DATE.search, _short_texts(row, title)))
 
 
 def revision_of(url: str, row: Element, dates: list[datetime]) -> str:
@@ -52,18 +58,24 @@ def revision_of(url: str, row: Element, dates: list[datetime]) -> str:
     return " ".join(filter(None, (_replies(row, parts), *posts[-1:], max(dates).isoformat() if dates else "")))
 
 
-def _short_texts(row: Element, anchor: Element) -> list[str]:
+def _short_texts(row: Element, title: str) -> list[str]:
     texts = []
     for part in islice(row.iter(), 100):
         # Beside "3 hours ago", the exact time is usually in an attribute.
-        exact = part.get("datetime") or (part.get("title") if part is not anchor else None)
+        exact = part.get("datetime") or part.get("title")
         if exact and dates_in(exact[:60]) and len(without_dates(exact[:60])) < 8:
             texts.append(exact[:60])
-        elif part is not anchor and part.tag not in HEADINGS:
+        else:
             texts.append(part.text or "")
         if part is not row:
             texts.append(part.tail or "")
-    return [text for text in map(collapse, texts) if 0 < len(text) < 80 and "。" not in text]
+    return [
+        text for text in map(collapse, texts) if 0 < len(text) < 80 and "。" not in text and not _is_in(title, text)
+    ]
+
+
+def _is_in(title: str, text: str) -> bool:
+    return len(text) > 7 and text.rstrip(".…") in title
 
 
 def _beside(row: Element) -> list[str]:

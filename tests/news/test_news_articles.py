@@ -16,7 +16,8 @@ LAYOUTS = {
     "plain": '<div class="bt">{title}</div><div><span>2024年5月1日</span> <span>农业厅</span></div><div>{text}</div>',
     "table": "<table><tr><td><b>{title}</b></td></tr><tr><td>日期：2024-05-01</td></tr><tr><td>{text}</td></tr>"
     "<tr><td>【打印本页】【关闭窗口】</td></tr></table>",
-    "flat": "<div><h1>{title}</h1><p>时间：2024-05-01 来源：本站</p>{text}<p>下一篇：<a href='9.htm'>别的文章</a></p></div>",
+    "flat": "<div><h1>{title}</h1><p>时间：2024-05-01 来源：本站</p>{text}"
+    "<p>下一篇：<a href='9.htm'>别的文章</a></p></div>",
     "wordpress": '<article><header><h1>{title}</h1><time datetime="2024-05-01T10:00:00+00:00">May 1</time></header>'
     '<div class="entry-content">{text}<div class="page-links">Pages: 1</div></div></article>'
     '<div id="comments"><p>Nice, thanks.</p></div>',

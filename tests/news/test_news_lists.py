@@ -86,6 +86,17 @@ def test_a_list_in_pieces_keeps_its_pdfs_and_links_to_other_sites():
     assert [item.url for item in read(page(content)).items] == urls
 
 
+def test_articles_in_the_own_folder_beat_a_longer_dated_sidebar():
+    side = f"<div class='r'><ul>{HOT.replace('</a>', '</a> 2024-01-01')}</ul></div>"
+    assert [item.title for item in read(page(rows(count=2), side)).items] == TITLES[:2]
+
+
+def test_categories_and_dates_in_titles_mislead_nothing():
+    row = '<div><i><a href="/c/{0}/">通知</a></i><a href="{0}.htm"><b>2023年3月2日会议通知</b></a>2024-05-01</div>'
+    items = read(page("".join(map(row.format, range(3))))).items
+    assert [(item.url, item.published.year) for item in items] == [(f"{URL}{n}.htm", 2024) for n in range(3)]
+
+
 def test_an_empty_list_has_no_items():
     assert read(page("暂无内容", SIDEBARS[0])).items == []
 
@@ -149,9 +160,10 @@ def discuz(replies=3, views=50, ago=3, last="2024-5-2 10:00"):
 
 def phpbb(replies=3, views=50, ago=3, last=""):
     return "".join(
-        f'<li class="row bg{n}"><dl><dt><div><a class="topictitle" href="./viewtopic.php?t={n}&sid={"a" * 32}">{title}</a>'
-        f'<br>by <a href="./memberlist.php?u=2">ann</a> » Wed May 01, 2024 9:00 am</div></dt><dd class="posts">{replies} '
-        f'<dfn>Replies</dfn></dd><dd class="views">{views} <dfn>Views</dfn></dd><dd class="lastpost">'
+        f'<li class="row bg{n}"><dl><dt><div><a class="topictitle" href="./viewtopic.php?t={n}&sid={"a" * 32}">'
+        f'{title}</a><br>by <a href="./memberlist.php?u=2">ann</a> » Wed May 01, 2024 9:00 am</div></dt>'
+        f'<dd class="posts">{replies} <dfn>Replies</dfn></dd><dd class="views">{views} <dfn>Views</dfn></dd>'
+        f'<dd class="lastpost">'
         f'<a href="./viewtopic.php?p=9{replies}#p9{replies}"><i></i></a>{ago} minutes ago</dd></dl></li>'
         for n, title in enumerate(["Help", "Locusts near the river", "Drought"])
     ).join(["<ul>", "</ul>"])
