@@ -33,7 +33,8 @@ _TOOLS = re.compile(
     re.IGNORECASE,
 )
 _POINTER = re.compile(
-    r"\W{0,3}(?:[上下]一[篇条條则則]|(?:next|previous) (?:article|post|story)\b|(?:您?[当當]前|您的|您?现在的|所在)位置)",
+    r"\W{0,3}(?:[上下]一[篇条條则則]|(?:next|previous) (?:article|post|story)\b"
+    r"|(?:您?[当當]前|您的|您?现在的|所在)位置)",
     re.I,
 )
 # trafilatura pads a short article with whatever surrounds it, and is slower than linear on huge or deep pages.
