@@ -35,7 +35,7 @@ def is_meant(text: str, hit: Hit, name: str, language: str) -> bool:
 
 
 def _is_chinese_word(text: str, start: int, end: int) -> bool:
-    """小麦 is in the word 冬小麦, but 大米 is not in 加拿大米价, where it straddles two. One character must stand alone."""
+    """小麦 is in 冬小麦, but 大米 straddles two words in 加拿大米价. A single character must stand alone."""
     import rjieba  # Its dictionary is slow to load, and most commands read no Chinese.
 
     before, name = fold(text[max(start - _CHINESE_REACH, 0) : start]), fold(text[start:end])
