@@ -1,30 +1,74 @@
-import re
-from collections.abc import Sequence
+"""Finds a list of terms in text."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import repeat
+from operator import attrgetter
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geosearch.matching.signs import VIA
+from geosearch.matching.terms import Gap, Piece, check_terms, parse
+from geosearch.matching.wildcards import Span, join
 
 
 class Hit(NamedTuple):
+    """`start` and `end` count code points in the text as given, and `via` names how the term was disguised."""
+
     term: str
     start: int
     end: int
     via: tuple[str, ...]
 
 
+class _WildTerm(NamedTuple):
+    term: str
+    pieces: list[int]
+    gaps: list[Gap]
+
+
 class Matcher:
+    """Built once for a list of terms. It never changes after that, so threads can share it."""
+
     def __init__(self, terms: Sequence[str], *, disguises: bool = True) -> None:
-        self._patterns = [(term, term.lower().strip("*?")[:2], _pattern(term)) for term in dict.fromkeys(terms)]
+        from geosearch.matching.pieces import PieceFinder  # loads numba
+
+        check_terms(terms, most=len(terms))
+        parsed = {term: parse(term) for term in terms}
+        literal = {term: pieces[0] for term, (pieces, gaps) in parsed.items() if not any(gap.most for gap in gaps)}
+        # The first pieces are the literal terms. The rest are shared by the terms with wildcards.
+        self._literal = list(literal)
+        numbers: dict[Piece, int] = {}
+        self._wild_by_first_piece = defaultdict(list)
+        for term, (pieces, gaps) in parsed.items():
+            if term not in literal:
+                own = [numbers.setdefault(piece, len(literal) + len(numbers)) for piece in pieces]
+                self._wild_by_first_piece[own[0]].append(_WildTerm(term, own, gaps))
+        self._finder = PieceFinder([*literal.values(), *numbers], disguises)
 
     def find(self, text: str) -> list[Hit]:
-        lower = text.lower()
-        likely = ((term, pattern) for term, head, pattern in self._patterns if head in lower)
-        hits = [Hit(term, *match.span(), ()) for term, pattern in likely for match in pattern.finditer(text)]
-        return sorted(hits, key=lambda hit: hit.start)
+        """Return every occurrence of every term, overlapping ones too, in order of start."""
+        rows = self._finder.find(text)
+        if not self._wild_by_first_piece:
+            return self._literal_hits(rows)
+        is_literal = rows[:, 0] < len(self._literal)
+        hits = [*self._literal_hits(rows[is_literal]), *self._wild_hits(text, rows[~is_literal])]
+        return sorted(hits, key=attrgetter("start"))
 
+    def _literal_hits(self, rows: NDArray[np.int32]) -> list[Hit]:
+        pieces, starts, ends, signs = rows.T.tolist()
+        fields = zip(map(self._literal.__getitem__, pieces), starts, ends, map(VIA.__getitem__, signs), strict=True)
+        # With many terms, making the hits takes longer than finding them, and this runs no Python for each.
+        return list(map(tuple.__new__, repeat(Hit), fields))
 
-def _pattern(term: str) -> re.Pattern[str]:
-    body = re.escape(term.strip("*")).replace(r"\*", ".{0,10}?").replace(r"\?", ".").replace(r"\ ", r"[\s_-]+")
-    if max(term) > "\u2e80":
-        return re.compile(body, re.IGNORECASE)
-    before = r"[^\W_]*" if term[0] == "*" else ""
-    after = r"[^\W_]*" if term[-1] == "*" else "(?:e?s)?"
-    return re.compile(rf"(?<![^\W_]){before}{body}{after}(?![^\W_])", re.IGNORECASE)
+    def _wild_hits(self, text: str, rows: NDArray[np.int32]) -> Iterator[Hit]:
+        spans: dict[int, list[Span]] = {}
+        for piece, *span in rows.tolist():
+            spans.setdefault(piece, []).append(Span(*span))
+        for first in spans:
+            for term, pieces, gaps in self._wild_by_first_piece.get(first, ()):
+                if all(piece in spans for piece in pieces):
+                    for start, end, signs in join(text, [spans[piece] for piece in pieces], gaps):
+                        yield Hit(term, start, end, VIA[signs])

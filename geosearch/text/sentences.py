@@ -2,25 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
-# These end a sentence wherever they stand, and so does a blank line.
-FULL_STOPS = "。｡！？।؟\u2029"
-# These end one only before white space, so that 3.5, example.org and wms?map= stay whole.
-STOPS_BEFORE_SPACE = ".．!?"
-CLOSERS = "\"')]’”»」』）"
-
+_CLOSERS = r"""["')\]’”»」』）]{0,4}"""
 _END = re.compile(
-    rf"[{FULL_STOPS}]+[{re.escape(CLOSERS)}]*"
-    rf"|[{STOPS_BEFORE_SPACE}][{re.escape(CLOSERS)}]*(?=\s)"
-    r"|(?:\n|\r(?!\n))[^\S\r\n]*[\r\n]"
+    rf"[。｡！？।؟\u2029]+{_CLOSERS}"
+    # Only before white space, so that 3.5, example.org and wms?map= stay whole.
+    rf"|[.．!?]{_CLOSERS}(?=\s|\Z)"
+    r"|(?:[\n\x85\u2028]|\r(?!\n))[^\S\r\n\x85\u2028]*+[\r\n\x85\u2028]"
 )
+# What the pattern may need to see after a full stop.
+_LOOKAHEAD = 6
 _REACH = 300
 
 
 def sentences(text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each sentence, without the white space around it."""
     start = 0
-    for end in (*(stop.end() for stop in _END.finditer(text)), len(text)):
+    for end in chain(map(re.Match.end, _END.finditer(text)), [len(text)]):
         if text[start:end].strip():
             yield _trimmed(text, start, end)
         start = end
@@ -39,8 +38,14 @@ def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
     return min(left, start), max(right, end)
 
 
-def has_sentence_end(text: str) -> bool:
-    return _END.search(text) is not None
+def count_sentence_ends(text: str) -> int:
+    return len(_END.findall(text))
+
+
+def crosses_sentence_end(text: str, start: int, end: int) -> bool:
+    """Whether a mark that ends a sentence begins in the span."""
+    stop = _END.search(text, start, end + _LOOKAHEAD)
+    return stop is not None and stop.start() < end
 
 
 def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:

@@ -1,0 +1,28 @@
+"""Compiles the inner loops with numba."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def compiled(function: F) -> F:
+    """The function can't allocate. In return its arrays have no reference counts, which cost more than its work."""
+    options: dict[str, Any] = {"nogil": True, "_nrt": False}
+    try:
+        return cast(F, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written to
+        return cast(F, numba.njit(**options)(function))
+
+
+def collect(fill: Callable[[NDArray[np.int32]], int], columns: int, guess: int) -> NDArray[np.int32]:
+    """Return the rows that `fill` writes. It counts on past the end of its array, and then gets one that fits."""
+    rows = np.empty((guess, columns), np.int32)
+    if (count := fill(rows)) > guess:
+        rows = np.empty((count, columns), np.int32)
+        fill(rows)
+    return rows[:count]

@@ -1,0 +1,74 @@
+"""The ways in which a term in Latin letters is ordinarily written: its plurals, and ue for ü.
+
+A term's language is unknown, so an ending is added only where it is unlikely to make another word: rat has no "rates",
+and corn no "corner".
+"""
+
+import re
+from string import ascii_lowercase
+
+from geosearch.matching.alphabet import fold
+
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"})
+_WHOLE_WORDS = {"ox": "oxen", "ei": "eier", "kuh": "kuhe", "man": "men", "foot": "feet", "genus": "genera"}
+_WHOLE_WORDS |= {"life": "lives", "person": "people", "rind": "rinder", "lamm": "lammer", "louse": "lice"}
+# The end of a folded word, what takes its place, and how long the word must be.
+_ENDINGS = [
+    # English
+    *((end, end + "es", 3) for end in ("s", "x", "z", "ch", "sh")),
+    *((consonant + "y", consonant + "ies", 3) for consonant in "bcdfghjklmnprstvxz"),
+    *[("o", "oes", 5), ("lf", "lves", 4), ("af", "aves", 4), ("rf", "rves", 5), ("oof", "ooves", 4)],
+    *[("ife", "ives", 4), ("mouse", "mice", 5), ("goose", "geese", 5), ("tooth", "teeth", 5), ("man", "men", 5)],
+    *[("child", "children", 5), ("is", "es", 5), ("us", "i", 6), ("a", "ae", 4), ("um", "a", 5)],
+    *[("ex", "ices", 5), ("ix", "ices", 5), ("non", "na", 7), ("rion", "ria", 7)],
+    # French
+    *[("au", "aux", 3), ("eu", "eux", 3), ("ou", "oux", 3), ("al", "aux", 5), ("ail", "aux", 6)],
+    # Spanish
+    *[("z", "ces", 3), ("l", "les", 5), ("r", "res", 5), ("n", "nes", 5), ("d", "des", 6)],
+    # German, whose umlauts folding has removed
+    *((end, end + "en", 5) for end in ("ung", "heit", "keit", "schaft", "ion", "flut", "saat")),
+    *((end, end + "er", 4) for end in ("feld", "wald", "kraut", "huhn", "kalb", "gras", "blatt", "holz", "wurm")),
+    *((end, end + "e", 4) for end in ("ling", "pilz", "schaf", "sturm", "baum", "frost", "maus", "laus", "fluss")),
+    ("nis", "nisse", 6),
+]
+_BY_LAST_LETTER = {letter: [rule for rule in _ENDINGS if rule[0][-1] == letter] for letter in ascii_lowercase}
+_LAST_WORD = re.compile(r"(?<![a-z0-9])[a-z]+$")
+
+
+def spellings(written: str, *, with_plurals: bool) -> list[str]:
+    """Return them folded, the plainest first."""
+    ways = [written] if written.isascii() else dict.fromkeys([written, written.translate(_UMLAUTS)])
+    found = [" ".join(fold(way).split()) for way in ways]
+    if with_plurals and _LAST_WORD.search(found[0]):
+        is_german_noun = written.rpartition(" ")[2].istitle()
+        found += [plural for way in found for plural in _phrase_plurals(way, is_german_noun)]
+    return list(dict.fromkeys(found))
+
+
+def _phrase_plurals(phrase: str, is_german_noun: bool) -> list[str]:
+    """As in fruit flies, pommes de terre and criquets pèlerins."""
+    *others, last = phrase.split(" ")
+    lasts = _plurals(last, is_german_noun)
+    found = [" ".join([*others, plural]) for plural in lasts]
+    if others:
+        firsts = _plurals(others[0], False)
+        found += [" ".join([first, *others[1:], last]) for first in firsts]
+        if len(others) == 1:
+            found += [f"{first} {plural}" for first in firsts for plural in lasts]
+    return found
+
+
+def _plurals(word: str, is_german_noun: bool) -> list[str]:
+    found = [_WHOLE_WORDS[word]] if word in _WHOLE_WORDS else []
+    if len(word) < 3 or not word.isalpha():
+        return found
+    if word[-1] != "s":
+        found.append(word + "s")
+    for end, plural, shortest in _BY_LAST_LETTER.get(word[-1], ()):
+        if len(word) >= shortest and word.endswith(end):
+            found.append(word.removesuffix(end) + plural)
+    if is_german_noun and word.endswith(("e", "el")) and len(word) >= 4:
+        found.append(word + "n")
+    elif is_german_noun and len(word) >= 6:
+        found += [word + "e", word + "en"]
+    return found

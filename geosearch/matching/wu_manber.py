@@ -1,0 +1,152 @@
+"""Wu and Manber's search for many patterns at once ("A fast algorithm for multi-pattern searching", 1994).
+
+A window as long as the shortest pattern slides along the text. The block of characters at its end is hashed, and SHIFT
+says how far the window can move without passing a match. Where that is 0, HASH gives the patterns whose window ends in
+such a block, PREFIX picks those that also begin as the text does, and the few that remain are compared.
+
+Two things are added. One short pattern would cap every shift, so patterns are grouped by length, with tables for each
+group. And the patterns of a bucket are sorted, so that thousands that look alike are bisected, not tried in turn.
+"""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geosearch.matching.alphabet import Codes, packed
+from geosearch.matching.compiling import collect, compiled
+
+_WINDOWS = (1, 2, 3, 5, 8)
+_LONGEST_BLOCK = 4
+
+
+class Tables(NamedTuple):
+    window: int
+    block: int
+    shift: NDArray[np.uint8]
+    # The bucket of a block that hashes to h is the patterns from hash[h] up to hash[h + 1].
+    hash: NDArray[np.int32]
+    prefix: NDArray[np.int32]
+    codes: Codes
+    bounds: NDArray[np.int64]
+    numbers: NDArray[np.int32]
+
+
+class WuManber:
+    def __init__(self, patterns: Sequence[str]) -> None:
+        groups: dict[int, list[int]] = {}
+        for number in sorted(range(len(patterns)), key=patterns.__getitem__):
+            groups.setdefault(bisect_right(_WINDOWS, len(patterns[number])), []).append(number)
+        self.tables = [_tables(patterns, groups[group]) for group in sorted(groups)]
+
+    def search(self, text: Codes) -> NDArray[np.int32]:
+        """Return a row for every occurrence: the pattern's number, and where it starts."""
+        return collect(partial(self._fill, text), columns=2, guess=len(text) + 16)
+
+    def _fill(self, text: Codes, found: NDArray[np.int32]) -> int:
+        count = 0
+        for tables in self.tables:
+            count = scan(text, tables, found, count)
+        return count
+
+
+@compiled
+def scan(text: Codes, tables: Tables, found: NDArray[np.int32], count: int) -> int:
+    window, block, size = tables.window, tables.block, len(tables.shift)
+    end = window
+    while end <= len(text):
+        suffix = _hash(text, end - block, block) & (size - 1)
+        shift = tables.shift[np.uint64(suffix)]
+        if shift > 1:
+            end += shift
+            continue
+        if shift == 0:
+            start = end - window
+            prefix = _hash(text, start, block)
+            low = _bisect(tables.prefix, tables.hash[suffix], tables.hash[suffix + 1], prefix)
+            high = _bisect(tables.prefix, low, tables.hash[suffix + 1], prefix + 1)
+            if low < high:
+                count = _compare(text, start, tables, low, high, found, count)
+        # A step that doesn't depend on the table lets the processor run ahead, which short windows need.
+        end += 1
+    return count
+
+
+@compiled
+def _compare(text: Codes, start: int, tables: Tables, low: int, high: int, found: NDArray[np.int32], count: int) -> int:
+    """Narrow the sorted patterns from `low` to `high`, a character at a time, and record each that comes to its end."""
+    codes, bounds = tables.codes, tables.bounds
+    depth = 0
+    while low < high:
+        if bounds[low] + depth == bounds[low + 1]:
+            if count < len(found):
+                found[count, 0], found[count, 1] = tables.numbers[low], start
+            count += 1
+            low += 1
+            continue
+        if start + depth == len(text):
+            break
+        code = text[start + depth]
+        if codes[bounds[low] + depth] != code:
+            low = _bisect_patterns(tables, low + 1, high, depth, code + 0)
+        if low < high and codes[bounds[high - 1] + depth] != code:
+            high = _bisect_patterns(tables, low, high - 1, depth, code + 1)
+        depth += 1
+    return count
+
+
+@compiled
+def _bisect(values: NDArray[np.int32], low: int, high: int, value: int) -> int:
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if values[middle] < value else (low, middle)
+    return low
+
+
+@compiled
+def _bisect_patterns(tables: Tables, low: int, high: int, depth: int, code: int) -> int:
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if tables.codes[tables.bounds[middle] + depth] < code else (low, middle)
+    return low
+
+
+@compiled
+def _hash(codes: Codes, start: int, block: int) -> int:
+    """Four reads whatever the block's length, with no loop; an unsigned index spares numba's test for negative ones."""
+    mixed = (
+        codes[np.uint64(start)] * 0x1E3779B97F4A7C15
+        + codes[np.uint64(start + block // 3)] * 0x42B2AE3D27D4EB4F
+        + codes[np.uint64(start + block // 2)] * 0x165667B19E3779F9
+        + codes[np.uint64(start + block - 1)] * 0x27D4EB2F165667C5
+    )
+    return int(mixed >> 32) & 0x3FFFFFFF
+
+
+@compiled
+def _hash_each(codes: Codes, starts: NDArray[np.int64], block: int, hashes: NDArray[np.int32]) -> None:
+    for i in range(len(starts)):
+        hashes[i] = _hash(codes, starts[i], block)
+
+
+def _tables(patterns: Sequence[str], numbers: list[int]) -> Tables:
+    codes, bounds = packed([patterns[number] for number in numbers])
+    window = int(np.diff(bounds).min())
+    block = min(window, _LONGEST_BLOCK)
+    size = 1 << min(max((len(numbers) * 32).bit_length(), 12), 19)
+
+    hashes = np.empty((window - block + 1, len(numbers)), np.int32)
+    shift = np.full(size, min(window - block + 1, 255), np.uint8)
+    for offset, row in enumerate(hashes):
+        _hash_each(codes, bounds[:-1] + offset, block, row)
+        shift[row % size] = min(window - block - offset, 255)
+
+    prefix, suffix = hashes[0], hashes[-1] % size
+    order = np.lexsort((prefix, suffix))
+    buckets = np.searchsorted(suffix[order], np.arange(size + 1)).astype(np.int32)
+    ordered = np.array(numbers, np.int32)[order]
+    codes, bounds = packed([patterns[number] for number in ordered.tolist()])
+    return Tables(window, block, shift, buckets, prefix[order], codes, bounds, ordered)
