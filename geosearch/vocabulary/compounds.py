@@ -3,10 +3,12 @@
 import re
 from functools import cache
 
+from geosearch.text.tokens import fold
 from geosearch.vocabulary.word_lists import words
 
 # Shorter names turn up by chance, so the rest of their word must be known.
 _DISTINCTIVE = 7
+_SHORTEST_PART = 3
 _ENDING = "(?:e[nmrs]?|ern|n|s)?"
 
 
@@ -14,10 +16,17 @@ def forms_compounds(name: str, language: str) -> bool:
     return language == "de" and name.isalpha() and not name.isupper()
 
 
+def rest_of_word(word: str, name: str) -> tuple[str, str]:
+    """Return the folded letters before and after the name."""
+    before, found, after = "".join(filter(str.isalpha, fold(word))).partition(fold(name))
+    return (before, after) if found else ("", "")
+
+
 def is_compound_of(before: str, name: str, after: str) -> bool:
     """Whether the word is an inflection or a compound of the name in it. All three pieces are folded."""
     if len(name) >= _DISTINCTIVE:
-        return not _pattern("german_place_endings", _ENDING + "(?:{})(?:er)?").fullmatch(after)
+        is_place = _pattern("german_place_endings", _ENDING + "(?:{})(?:er)?").fullmatch(after)
+        return not is_place and not 0 < len(before) < _SHORTEST_PART
     if before and not _pattern("german_parts", ".*(?:{})(?:e?[ns])?").fullmatch(before):
         return False
     # Reis takes no ending, which would make it Reise.

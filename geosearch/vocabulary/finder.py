@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Set
 from typing import NamedTuple
 
 from geosearch.matching import Hit, Matcher
-from geosearch.vocabulary.compounds import forms_compounds
+from geosearch.text.tokens import fold
+from geosearch.vocabulary.compounds import forms_compounds, rest_of_word
 from geosearch.vocabulary.concept import Concept
 from geosearch.vocabulary.guards import is_meant
 from geosearch.vocabulary.word_lists import false_friends, spell_out_umlauts
@@ -21,8 +22,10 @@ class _Sense(NamedTuple):
 
 
 class _Found(NamedTuple):
-    """A false friend has no concept."""
+    """The span is the name's own, where the hit covers a whole compound. A false friend has no concept."""
 
+    start: int
+    end: int
     hit: Hit
     concept: Concept | None
 
@@ -33,10 +36,10 @@ class Finder:
         self._wanted = wanted
         self._senses: dict[str, list[_Sense]] = defaultdict(list)
         senses = [sense for concept in concepts.values() for sense in _senses_of(concept)]
-        sought = {sense.name.lower() for sense in senses if sense.concept.id in wanted}
+        sought = {fold(sense.name) for sense in senses if sense.concept.id in wanted}
         for sense in senses:
             # Longer names are matched too, so that a sweet potato is not taken for a potato.
-            if sense.concept.id in wanted or any(name in sense.name.lower() for name in sought):
+            if sense.concept.id in wanted or any(map(fold(sense.name).__contains__, sought)):
                 term = f"*{sense.name}*" if forms_compounds(sense.name, sense.language) else sense.name
                 self._senses[term].append(sense)
         self._matcher = Matcher([*self._senses, *false_friends()], disguises=disguises)
@@ -45,32 +48,32 @@ class Finder:
         """Return the hits in order, each with a concept's id as its term."""
         hits = []
         open_spans: list[_Found] = []
-        for found in sorted(self._meant(text), key=lambda found: (found.hit.start, -found.hit.end)):
-            hit, concept = found
-            open_spans = [outer for outer in open_spans if outer.hit.end > hit.start]
-            if concept and concept.id in self._wanted:
-                if any(self._hides(outer, hit, concept) for outer in open_spans):
+        for found in sorted(self._meant(text), key=lambda found: (found.start, -found.end)):
+            open_spans = [outer for outer in open_spans if outer.end > found.start]
+            if found.concept and found.concept.id in self._wanted:
+                if any(self._hides(outer, found, found.concept) for outer in open_spans):
                     continue
-                hits.append(hit._replace(term=concept.id))
+                hits.append(found.hit._replace(term=found.concept.id))
             open_spans.append(found)
         return hits
 
     def _meant(self, text: str) -> Iterator[_Found]:
         for hit in self._matcher.find(text):
             if hit.term not in self._senses:
-                yield _Found(hit, None)
+                yield _Found(hit.start, hit.end, hit, None)
             for concept, language, name in self._senses.get(hit.term, ()):
                 if is_meant(text, hit, name, language):
-                    yield _Found(hit, concept)
+                    before, after = rest_of_word(text[hit.start : hit.end], name) if hit.term != name else ("", "")
+                    yield _Found(hit.start + len(before), hit.end - len(after), hit, concept)
 
-    def _hides(self, outer: _Found, hit: Hit, concept: Concept) -> bool:
+    def _hides(self, outer: _Found, inner: _Found, concept: Concept) -> bool:
         if outer.concept is concept:
             return True
-        if outer.hit.end < hit.end or "homophone" in outer.hit.via:
+        if outer.end < inner.end or "homophone" in outer.hit.via:
             return False
         if outer.concept is None:
             return True
-        if (outer.hit.start, outer.hit.end) == (hit.start, hit.end):
+        if (outer.start, outer.end) == (inner.start, inner.end):
             return False
         if self._is_kind_of(outer.concept, concept):
             return outer.concept.id in self._wanted
@@ -88,6 +91,6 @@ def _senses_of(concept: Concept) -> Iterator[_Sense]:
             if language == "de":
                 spellings.append(spell_out_umlauts(name))
             if language == "en" and name.count(" ") == 1:
-                spellings.append(name.replace(" ", ""))  # As in a layer called SoilMoisture.
+                spellings.append(name.replace(" ", ""))  # As in a layer called soilmoisture.
             for spelling in dict.fromkeys(spellings):
                 yield _Sense(concept, language, spelling)

@@ -6,24 +6,28 @@ from itertools import accumulate
 
 from geosearch.matching import Hit
 from geosearch.text.tokens import fold
-from geosearch.vocabulary.compounds import forms_compounds, is_compound_of
+from geosearch.vocabulary.compounds import forms_compounds, is_compound_of, rest_of_word
 from geosearch.vocabulary.word_lists import function_words, words
 
 # Names up to this long are likely to be words of another language too.
 _SHORT = 4
 _CHINESE_REACH = 8
 _LANGUAGE_REACH = 60
+# One character is as often part of a name, unless it is counted, kept or listed: 三头牛, 病死猪, 牛羊.
+_COUNTED = re.compile(r"(?<=[头頭只隻羽群养養病死活猪豬牛羊鸡雞鸭鴨]).|.(?=[猪豬牛羊鸡雞鸭鴨鹅鵝群舍场場、]|\Z)")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
 def is_meant(text: str, hit: Hit, name: str, language: str) -> bool:
     written = text[hit.start : hit.end]
     if language == "zh":
+        if len(name) == 1:
+            return bool(_COUNTED.match(text, hit.start)) and _is_chinese_word(text, hit.start, hit.end)
         return len(name) > 3 or fold(written) != fold(name) or _is_chinese_word(text, hit.start, hit.end)
     if forms_compounds(name, language):
-        before, after = _letters_around(text, hit.start, hit.end)
+        before, after = rest_of_word(written, name)
         if before or after:
-            return is_compound_of(fold(before), fold(name), fold(after))
+            return is_compound_of(before, fold(name), after)
     if len(name) > _SHORT and fold(name) not in words("homographs"):
         return True
     if name.isupper():
@@ -35,26 +39,15 @@ def is_meant(text: str, hit: Hit, name: str, language: str) -> bool:
 
 
 def _is_chinese_word(text: str, start: int, end: int) -> bool:
-    """小麦 is in 冬小麦, but 大米 straddles two words in 加拿大米价. A single character must stand alone."""
+    """小麦 is in 冬小麦, but 大米 straddles two words in 加拿大米价."""
     import rjieba  # Its dictionary is slow to load, and most commands read no Chinese.
 
     before, name = fold(text[max(start - _CHINESE_REACH, 0) : start]), fold(text[start:end])
     around = before + name + fold(text[end : end + _CHINESE_REACH])
-    edges = set(accumulate(map(len, rjieba.cut(around, len(name) == 1)), initial=0))
+    edges = set(accumulate(map(len, rjieba.cut(around, False)), initial=0))
     first, last = len(before), len(before) + len(name)
-    if first in edges and last in edges:
-        return True
-    if len(name) == 1:
-        return False
     inside_one_word = edges.isdisjoint(range(first + 1, last))
-    return inside_one_word or (len(name) > 2 and first in edges)
-
-
-def _letters_around(text: str, start: int, end: int) -> tuple[str, str]:
-    """Return the rest of the word on either side."""
-    before = _WORD.match(text[max(start - _LANGUAGE_REACH, 0) : start][::-1])
-    after = _WORD.match(text, end, end + _LANGUAGE_REACH)
-    return before[0][::-1] if before else "", after[0] if after else ""
+    return inside_one_word or (first in edges and (last in edges or len(name) > 2))
 
 
 def _may_be_in(language: str, text: str, hit: Hit) -> bool:

@@ -1,6 +1,7 @@
 """The concepts, by id, name and category."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -13,6 +14,7 @@ from geosearch.vocabulary.finder import Finder
 from geosearch.vocabulary.word_lists import word_lists
 
 _LONGEST_NAME = 200
+_CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z][a-z])")
 
 
 class Vocabulary:
@@ -41,7 +43,8 @@ class Vocabulary:
 
     def tags(self, text: str) -> list[str]:
         """Return the ids of the concepts that a text speaks of, most mentioned first."""
-        return [id for id, _ in Counter(hit.term for hit in self.finder().find(text)).most_common()]
+        hits = self.finder().find(_CAMEL_HUMP.sub(" ", text))
+        return [id for id, _ in Counter(hit.term for hit in hits).most_common()]
 
     def finder(self, ids: Iterable[str] | None = None, *, disguises: bool = False) -> Finder:
         """Return a finder of just these concepts, or of all."""
