@@ -42,6 +42,9 @@ from geosearch.text.places import place_by_id, places_in, wider_places
         ("Brazilian soy from Mato Grosso do Sul", "BR BR-MS"),
         ("South America, the Indian Ocean and the Gulf of Mexico", ""),
         ("Floods hit Henan province and Xi'an", "CN-HA 610100"),
+        ("Washington State apples", "US-WA"),
+        ("河南村民和山东乡亲", "CN-HA CN-SD"),
+        ("CONTACT US about South American beef", ""),
         ("", ""),
     ],
 )

@@ -53,7 +53,8 @@ def _end_of_name(run: str, start: int, end: int, edges: set[int]) -> int | None:
     if unit and unit.end() in edges and (unit[0] != "县" or not _in_china(_claims(name))) and _claims(name + unit[0]):
         return unit.end()
     if name == without_unit(name) or len(name) == 2:
-        if _NO_PLACE_AFTER.match(run, end) and name not in aliases("chinese_aliases"):
+        other = _NO_PLACE_AFTER.match(run, end)
+        if other and other.end() in edges and name not in aliases("chinese_aliases"):
             return None
     elif end not in edges and without_unit(name) in _names()[0]:
         return None  # 北京市场 is 北京 and 市场.

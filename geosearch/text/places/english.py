@@ -18,10 +18,10 @@ _START = regex.compile(rf"(?<!{_LETTER}|[0-9@])(?=\p{{Lu}}){_WORD}")
 _NEXT = regex.compile(rf"(?:[ \xa0-]|\r?\n| & ){_WORD}")
 
 _LOCATED = regex.compile(
-    r"(?ri)\b(?:in|across|throughout|into|near|(?:north|south|east|west)(?:ern)?|central|(?:state|parts?) of)[ -]"
+    r"(?ri)\b(?:in|across|throughout|into|near|hits?|reach(?:es|ed)?|(?:north|south|east|west)(?:ern)?|central|(?:state|parts?) of)[ -]"
 )
 _OF_THE_LAND = regex.compile(
-    r"(?i)(?:['’]s)? (?:farmers|growers|government|border|crops?|harvests?|\w+ (?:crop|output))\b"
+    r"(?i)(?:['’]s)? (?:farmers|growers|government|border|crops?|harvests?|faces|declare[sd]|[ei][xm]ports|\w+ (?:crop|output))\b"
 )
 _NAME_BEFORE = regex.compile(r"(?r)\b(\p{Lu}\p{Ll}+|[A-Z]\.|(?:Mrs?|Ms|Dr|Prof)\.) ")
 _NAME_AFTER = regex.compile(r" (\p{Lu}\p{Ll}+|[A-Z]\.)")
@@ -31,6 +31,7 @@ _AS_FOOD = regex.compile(
 )
 _NO_PLACE_AFTER = regex.compile(r"(?i)\$| ?(?:dollars?|nuts?|pigs?|fowl|ocean|swine|fries|cattle|cows?|peppers?)\b")
 _NO_PLACE_BEFORE = regex.compile(r"(?r)\b(?:Gulf of|Sea of|Lake|New|Latin|Native)[ -]")
+_TAKES_PRONOUN = regex.compile(r"(?r)\b(?:CONTACT|ABOUT|FOLLOW|JOIN|EMAIL) ")
 _CONTINENT = regex.compile(r"(?:North|South|Central)[ -]America")
 
 
@@ -94,8 +95,8 @@ def _is_something_else(text: str, start: int, end: int) -> bool:
     name = text[start:end]
     if name == "Turkey" and _AS_FOOD.match(text, end):
         return True
-    if name == "US" and text[max(start - _REACH, 0) : start].rstrip()[-2:].isupper():
-        return text[max(start - 8, 0) : start].split()[-1] in ("CONTACT", "ABOUT", "FOLLOW", "JOIN", "WITH")
+    if name == "US" and _follows(_TAKES_PRONOUN, text, start):
+        return True
     if name.startswith("America") and _CONTINENT.search(text, max(start - 8, 0), end):
         return True
     return bool(_NO_PLACE_AFTER.match(text, end) or _follows(_NO_PLACE_BEFORE, text, start))
@@ -110,10 +111,9 @@ def _is_doubtful(text: str, start: int, end: int) -> bool:
     if weight >= WELL_KNOWN_NAME and key in load_gazetteer().names:
         return False
     words = name_words(name)
-    has_unit = without_unit(key) != key
-    if has_unit and all(word in listed("english_generic") for word in words[:-1]):
-        return True
-    return weight < NAME or not (has_unit or len(words) > 1 or (located and len(key) > 4))
+    if without_unit(key) != key and len(words) > 1:
+        return all(word in listed("english_generic") for word in words[:-1])
+    return weight < NAME or not (len(words) > 1 or (located and len(key) > 4))
 
 
 def _follows(pattern: regex.Pattern[str], text: str, start: int) -> regex.Match[str] | None:
