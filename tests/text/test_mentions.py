@@ -45,6 +45,7 @@ from geosearch.text.places import place_by_id, places_in, wider_places
         ("Washington State apples", "US-WA"),
         ("河南村民和山东乡亲", "CN-HA CN-SD"),
         ("CONTACT US about South American beef", ""),
+        ("Australian wheat", "AU"),
         ("", ""),
     ],
 )

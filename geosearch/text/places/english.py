@@ -18,10 +18,12 @@ _START = regex.compile(rf"(?<!{_LETTER}|[0-9@])(?=\p{{Lu}}){_WORD}")
 _NEXT = regex.compile(rf"(?:[ \xa0-]|\r?\n| & ){_WORD}")
 
 _LOCATED = regex.compile(
-    r"(?ri)\b(?:in|across|throughout|into|near|hits?|reach(?:es|ed)?|(?:north|south|east|west)(?:ern)?|central|(?:state|parts?) of)[ -]"
+    r"(?ri)\b(?:in|across|throughout|into|near|hits?|reach(?:es|ed)?"
+    r"|(?:north|south|east|west)(?:ern)?|central|(?:state|parts?) of)[ -]"
 )
 _OF_THE_LAND = regex.compile(
-    r"(?i)(?:['’]s)? (?:farmers|growers|government|border|crops?|harvests?|faces|declare[sd]|[ei][xm]ports|\w+ (?:crop|output))\b"
+    r"(?i)(?:['’]s)? (?:farmers|growers|government|border|crops?|harvests?"
+    r"|faces|declare[sd]|[ei][xm]ports|\w+ (?:crop|output))\b"
 )
 _NAME_BEFORE = regex.compile(r"(?r)\b(\p{Lu}\p{Ll}+|[A-Z]\.|(?:Mrs?|Ms|Dr|Prof)\.) ")
 _NAME_AFTER = regex.compile(r" (\p{Lu}\p{Ll}+|[A-Z]\.)")
@@ -108,7 +110,7 @@ def _is_doubtful(text: str, start: int, end: int) -> bool:
     located = bool(_follows(_LOCATED, text, start) or _OF_THE_LAND.match(text, end))
     if key in listed("english_everyday"):
         return not located
-    if weight >= WELL_KNOWN_NAME and key in load_gazetteer().names:
+    if weight >= COUNTRY_NAME or (weight == WELL_KNOWN_NAME and key in load_gazetteer().names):
         return False
     words = name_words(name)
     if without_unit(key) != key and len(words) > 1:
