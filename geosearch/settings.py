@@ -73,6 +73,8 @@ class Settings(BaseSettings):
     health_schedule: Schedule = "0 */6 * * *"
     capabilities_schedule: Schedule = "0 3 * * *"
     rediscovery_schedule: Schedule = "0 4 * * 0"
+    collection_schedule: Schedule = "0 * * * *"
+    notify_interval: Delay = 60
     log_format: Literal["text", "json"] = "text"
 
     max_requests: Budget = 10_000
@@ -83,6 +85,9 @@ class Settings(BaseSettings):
     page_timeout: Amount = 30
     document_timeout: Amount = 120
     max_wait: Amount = 60
+
+    max_list_pages: Count = 1000
+    max_terms: Count = 200_000
 
     max_query_length: Count = 500
     max_results: Count = 1000

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 
 pytest_plugins = [
-    f"tests.support.{name}" for name in ("offline", "homes", "web", "databases", "mapservers", "catalogues")
+    f"tests.support.{name}" for name in ("offline", "homes", "web", "databases", "mapservers", "catalogues", "news")
 ]
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)

@@ -1,7 +1,20 @@
 from fastapi import FastAPI
 
 from geosearch import __version__
-from geosearch.api import crawls, csw, findings, landing, layers, operations, records, search, steering
+from geosearch.api import (
+    alerts,
+    crawls,
+    csw,
+    findings,
+    landing,
+    layers,
+    news,
+    operations,
+    records,
+    search,
+    steering,
+    watches,
+)
 from geosearch.api.addresses import ForgivingSlashes
 from geosearch.api.context import Context
 from geosearch.api.metrics import QueryTimer
@@ -23,7 +36,20 @@ def create_app(context: Context | None) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context = context
-    for routes in (landing, search, layers, records, csw, findings, crawls, steering, operations):
+    for routes in (
+        landing,
+        search,
+        layers,
+        records,
+        csw,
+        findings,
+        crawls,
+        steering,
+        watches,
+        alerts,
+        news,
+        operations,
+    ):
         app.include_router(routes.router)
     app.add_middleware(QueryTimer)
     app.add_middleware(ForgivingSlashes)

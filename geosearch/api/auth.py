@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBasic, HTTPBasicCredentials, HTTPBearer
 
 from geosearch.api.context import App
 from geosearch.settings import Settings
 
 _bearer = HTTPBearer(auto_error=False, description="The file `token` in the data folder holds it.")
 Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+Login = Annotated[HTTPBasicCredentials | None, Depends(HTTPBasic(auto_error=False))]
 
 
 def token_file(settings: Settings) -> Path:
@@ -50,3 +51,14 @@ async def require_token_from_afar(request: Request, app: App, credentials: Crede
     forwarded = any(header in request.headers for header in ("forwarded", "x-forwarded-for", "x-real-ip"))
     if not app.local or forwarded or not is_loopback(request.url.hostname):
         await require_token(app, credentials)
+
+
+async def require_token_of_feed_readers(request: Request, app: App, credentials: Credentials, login: Login) -> None:
+    """They can send it only as a password. Browsers repeat those unasked, so nothing that writes accepts one."""
+    as_password = HTTPAuthorizationCredentials(scheme="Basic", credentials=login.password) if login else None
+    try:
+        await require_token_from_afar(request, app, credentials or as_password)
+    except HTTPException:
+        raise HTTPException(
+            401, "give the token as the password", {"WWW-Authenticate": 'Basic realm="alerts"'}
+        ) from None

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Query
 
 from geosearch.api.context import App
 from geosearch.api.paging import Listing, Paging
-from geosearch.api.parameters import TypeFilter
+from geosearch.api.parameters import TopicFilter, TypeFilter
 from geosearch.health.history import ServiceHistory, service_history
 from geosearch.store import changes, pages, services
 from geosearch.store.changes import ServiceChange
@@ -47,9 +47,10 @@ def list_pages(
     app: App,
     paging: Paging,
     site: Annotated[str | None, Query(description='A host, without "www.".', examples=["example.org"])] = None,
+    topic: TopicFilter = None,
 ) -> Listing[PageSummary]:
     """List the pages that were read, latest first."""
-    return Listing.of(app.database.call(pages.list_pages, site, paging.limit, paging.offset), paging)
+    return Listing.of(app.database.call(pages.list_pages, site, topic, paging.limit, paging.offset), paging)
 
 
 @router.get("/pages/{id}")

@@ -34,3 +34,7 @@ Healths = Annotated[
 Host = Annotated[str, Field(description="Only services on this host.", examples=["maps.example.org"])]
 Period = Annotated[str, Field(description="A year, date or period that the data touches.", examples=["2020-03/2021"])]
 ServiceId = Annotated[str, Field(description="The id of the one service to search.")]
+
+_TOPIC = "A concept of the vocabulary, by its id or any of its names, or a category."
+Topic = Annotated[str, Field(description=_TOPIC, examples=["drought"])]
+TopicFilter = Annotated[str | None, Query(description=_TOPIC, examples=["drought"], max_length=500)]

@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 from sqlalchemy.exc import DataError, OperationalError, TimeoutError
 
 from geosearch.errors import BadParameter, GeosearchError, NotFound
-from geosearch.search.query import UnclearPlace
+from geosearch.ogc.where import UnclearPlace
 from geosearch.text.places import Place
 
 EXPLAINED = (GeosearchError, DataError, TimeoutError, OperationalError)

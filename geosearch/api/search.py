@@ -23,6 +23,7 @@ CSV = "text/csv"
 
 class Search(BaseModel):
     q: parameters.Words = ""
+    topic: parameters.Topic = ""
     bbox: parameters.Bbox = ""
     place: parameters.PlaceName = ""
     relation: parameters.Relation = ""

@@ -4,6 +4,7 @@ import click
 
 from geosearch.cli import options
 from geosearch.cli.output import counted, print_json, print_lines, tell
+from geosearch.jobs.watching import catch_up
 from geosearch.settings import load_settings
 from geosearch.store.database import open_database
 from geosearch.store.importing import import_services
@@ -31,8 +32,10 @@ def import_(file: BinaryIO, as_json: bool) -> None:
     def complain(number: int, problem: str) -> None:
         tell(f"Skipped line {number}: {problem}")
 
-    with open_database(load_settings()) as database:
+    settings = load_settings()
+    with open_database(settings) as database:
         imported = import_services(database, file, complain)
+        catch_up(database, settings)
     if as_json:
         print_json(imported)
     else:

@@ -29,6 +29,6 @@ def start_logging() -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
     logging.getLogger("geosearch").setLevel(logging.INFO)
-    # The worker tells of a lost database once, where these would for every connection and job.
-    for name in ("procrastinate", "psycopg", "sqlalchemy.pool"):
+    # The worker tells of a lost database once, where these would for every job. Apprise's lines hold secrets.
+    for name in ("apprise", "trafilatura", "htmldate", "procrastinate", "psycopg", "sqlalchemy.pool"):
         logging.getLogger(name).setLevel(logging.CRITICAL)

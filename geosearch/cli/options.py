@@ -1,6 +1,7 @@
 """Options that several commands take."""
 
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -26,28 +27,27 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines
 port = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="Port to listen on.")
 
 
-def fetching(command: F) -> F:
-    delay = click.option(
-        "--delay", type=float, metavar="SECONDS", help="Pause between requests to a host.  [default: 1]"
-    )
-    networks = click.option(
+def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+fetching = together(
+    click.option("--delay", type=float, metavar="SECONDS", help="Pause between requests to a host.  [default: 1]"),
+    click.option(
         "--allow-network", multiple=True, metavar="CIDR", help="A private network that may be reached. Repeatable."
-    )
-    return delay(networks(command))
+    ),
+)
 
-
-def crawling(command: F) -> F:
-    for option in (
-        click.option("--same-host", is_flag=True, help="Ask no host but those of the seeds."),
-        click.option(
-            "--strategy",
-            type=click.Choice(get_args(StrategyName), case_sensitive=False),
-            help=f"The order in which pages are taken.  [default: {DEFAULT_STRATEGY}]",
-        ),
-        click.option("--max-requests", type=int, metavar="N", help="Stop after this many requests.  [default: 10000]"),
-        click.option(
-            "--seeds", "seed_file", type=click.File("rb"), metavar="FILE", help="More seeds: a line each, or a CSV."
-        ),
-    ):
-        command = option(command)
-    return fetching(command)
+crawling = together(
+    click.option(
+        "--seeds", "seed_file", type=click.File("rb"), metavar="FILE", help="More seeds: a line each, or a CSV."
+    ),
+    click.option("--max-requests", type=int, metavar="N", help="Stop after this many requests.  [default: 10000]"),
+    click.option(
+        "--strategy",
+        type=click.Choice(get_args(StrategyName), case_sensitive=False),
+        help=f"The order in which pages are taken.  [default: {DEFAULT_STRATEGY}]",
+    ),
+    click.option("--same-host", is_flag=True, help="Ask no host but those of the seeds."),
+    fetching,
+)

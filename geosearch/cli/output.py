@@ -27,12 +27,14 @@ def print_lines(lines: Iterable[str]) -> None:
         click.echo(_printable(line, sys.stdout.encoding))
 
 
-def print_records(records: Sequence[M], describe: Callable[[M], str], as_json: bool, if_none: str = "") -> None:
+def print_records(
+    records: Sequence[M], describe: Callable[[M], Iterable[str]], as_json: bool, if_none: str = ""
+) -> None:
     for record in records:
         if as_json:
             print_json(record)
         else:
-            print_lines(describe(record).split("\n"))
+            print_lines(describe(record))
     if not records:
         tell(if_none)
 

@@ -31,6 +31,7 @@ def _words(context: click.Context, parameter: click.Parameter, words: tuple[str,
 
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("q", nargs=-1, metavar="[TEXT]", callback=_words)
+@click.option("--topic", metavar="CONCEPT", help="A concept of the vocabulary, such as drought, in any language.")
 @click.option("--bbox", metavar="W,S,E,N", help="A box in degrees. West > east crosses 180°.")
 @click.option("--place", metavar="NAME", help="In place of a box: a country, region or Chinese prefecture.")
 @click.option("--relation", metavar="R", help="How a footprint stands to the box: intersects, within or contains.")

@@ -9,10 +9,10 @@ import click
 from geosearch.api import server
 from geosearch.api.auth import token_file
 from geosearch.cli import options
-from geosearch.cli.crawl_report import progress_line, tally
-from geosearch.cli.output import Progress, tell
-from geosearch.demo import sample_web
-from geosearch.jobs.foreground import run_crawl
+from geosearch.cli.crawl_report import tally
+from geosearch.cli.output import tell
+from geosearch.demo import sample_web, set_up_monitoring
+from geosearch.jobs.foreground import run_collection, run_crawl
 from geosearch.jobs.worker import background_worker
 from geosearch.robot.crawls import Rules, State
 from geosearch.robot.reports import report
@@ -59,22 +59,25 @@ def demo(port: int) -> None:
         listener = stack.enter_context(server.listen("127.0.0.1", port))
         home = Path(stack.enter_context(TemporaryDirectory(prefix="geosearch-demo-")))
         settings = load_settings(home=home).model_copy(update={"database_url": None})
-        seeds = stack.enter_context(sample_web(0))
+        origin = stack.enter_context(sample_web(0))
         database = stack.enter_context(open_database(settings))
-        id = database.call(crawl_from, seeds, Rules.of(settings.model_copy(update={"delay": 0})))
-        tell(f"Crawling the sample web at {seeds[0]}")
-        with Progress() as progress:
-            run_crawl(database, settings, id, lambda crawl: progress.show(progress_line(crawl)))
-        crawl = database.call(report, id)
-        if crawl.state != State.PAUSED:
-            tell(f"Found {tally(crawl)}.")
-            _announce(server.address_of(listener), settings)
-            with background_worker(database, settings):
-                server.serve(listener, database, settings)
+        quick = settings.model_copy(update={"delay": 0})
+        tell(f"Crawling the sample web at {origin}/")
+        id = database.call(crawl_from, [f"{origin}/"], Rules.of(quick))
+        run_crawl(database, quick, id, lambda _: None)
+        if (crawl := database.call(report, id)).state == State.PAUSED:
+            return
+        tell(f"Found {tally(crawl)}. Collecting its news.")
+        database.call(set_up_monitoring, quick, origin)
+        run_collection(database, quick, lambda _: None)
+        _announce(server.address_of(listener), settings)
+        with background_worker(database, settings):
+            server.serve(listener, database, settings)
 
 
 def _announce(address: str, settings: Settings) -> None:
     tell(f"Serving on {address}. Ctrl-C stops.")
     tell(f"  Search: {address}/search?q=wheat&bbox=113,34,114,35")
+    tell(f"  Alerts: {address}/alerts")
     tell(f"  QGIS:   {settings.public_url or address}/collections/layers, in MetaSearch")
     tell(f"  Token:  {'GEOSEARCH_TOKEN' if settings.token else token_file(settings)}")

@@ -56,10 +56,9 @@ def remove_seed(address: str) -> None:
     tell("Removed.")
 
 
-def _seed_line(seed: Seed) -> str:
-    return (
-        f"{seed.id}  {seed.address}  {f'crawled {seed.crawled_at:%Y-%m-%d}' if seed.crawled_at else 'not yet crawled'}"
-    )
+def _seed_line(seed: Seed) -> list[str]:
+    crawled = f"crawled {seed.crawled_at:%Y-%m-%d}" if seed.crawled_at else "not yet crawled"
+    return [f"{seed.id}  {seed.address}  {crawled}"]
 
 
 @click.group()
@@ -90,5 +89,5 @@ def remove_block(host: str) -> None:
     tell("Removed.")
 
 
-def _block_line(block: Block) -> str:
-    return f"{block.host}  blocked {block.blocked_at:%Y-%m-%d}"
+def _block_line(block: Block) -> list[str]:
+    return [f"{block.host}  blocked {block.blocked_at:%Y-%m-%d}"]

@@ -1,5 +1,6 @@
-"""A small web of invented agencies and their map services, for the demo to crawl."""
+"""A small web of invented agencies, their map services and their news, for the demo to crawl."""
 
+from geosearch.demo.monitoring import set_up_monitoring
 from geosearch.demo.server import sample_web
 
-__all__ = ["sample_web"]
+__all__ = ["sample_web", "set_up_monitoring"]

@@ -8,6 +8,7 @@ from threading import Thread
 
 from geosearch.demo import wfs, wms
 from geosearch.demo.content import Service, read_pages, read_services
+from geosearch.demo.press import Press
 from geosearch.demo.replies import Reply, render
 from geosearch.demo.request import Parameters
 
@@ -15,12 +16,12 @@ PROTOCOLS = {"WMS": wms.answer, "WFS": wfs.answer}
 
 
 @contextmanager
-def sample_web(port: int) -> Iterator[list[str]]:
-    """Serve it in the background and yield the seeds to crawl it from. Port 0 is any; a busy one raises OSError."""
+def sample_web(port: int) -> Iterator[str]:
+    """Serve it in the background and yield its origin. Port 0 is any; a busy one raises OSError."""
     with _Server(port) as server:
         Thread(target=server.serve_forever, kwargs={"poll_interval": 0.05}, name="sample web", daemon=True).start()
         try:
-            yield [f"{server.origin}/"]
+            yield server.origin
         finally:
             server.shutdown()
 
@@ -31,6 +32,7 @@ class _Server(ThreadingHTTPServer):
     def __init__(self, port: int) -> None:
         self.pages = {page.path: page for page in read_pages()}
         self.services = read_services()
+        self.press = Press()
         super().__init__(("127.0.0.1", port), _Handler)
         self.origin = f"http://127.0.0.1:{self.server_port}"
 
@@ -41,6 +43,8 @@ class _Server(ThreadingHTTPServer):
             return render("robots.txt", "text/plain")
         if page := self.pages.get(path):
             return render("page.html", "text/html", page=page, origin=self.origin)
+        if news := self.press.answer(path, parameters):
+            return news
         for service in self.services:
             if _is_at(service, path, parameters):
                 return self._ask(service, parameters)

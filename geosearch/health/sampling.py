@@ -14,8 +14,8 @@ from geosearch.store.layer_rows import listed_layers
 
 _PIXELS = 64
 _WEB_PAGE = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body)", re.IGNORECASE)
-# A cache need not hold every tile of its grid.
-_NO_SUCH_TILE = (204, 404)
+# A cache need not hold every tile of its grid, and a collection of coverages has no items.
+_NO_FAULT = {ServiceType.WMTS: (204, 404), ServiceType.OGCAPI: (400, 404)}
 # ArcGIS answers 200, and puts its own status in the body.
 _ARCGIS_REFUSALS = ("403", "498", "499")
 # The layer is there, but can't be asked for just one feature.
@@ -38,7 +38,7 @@ def choose_sample(notes: Notes, service: Service, answered: str) -> None:
 
 
 def fault_in_sample(response: Response, checkup: Checkup) -> FetchError | None:
-    if checkup.type == ServiceType.WMTS and response.status in _NO_SUCH_TILE:
+    if checkup.type and response.status in _NO_FAULT.get(checkup.type, ()):
         return None
     complaint = _complaint(response)
     if complaint and checkup.type == ServiceType.ARCGIS:

@@ -46,6 +46,11 @@ _SITES_TO_CHECK = text(f"""
     ORDER BY run.id
 """)
 
+_SITES_TO_COLLECT = text(f"""
+    SELECT source_id, site FROM (SELECT DISTINCT source_id, site FROM source_links WHERE site IS NOT NULL) AS due
+    WHERE {_IS_FREE} ORDER BY random() LIMIT :limit
+""")
+
 _END_CRAWLS = text("""
     WITH idle AS (
         SELECT id, budget_left = 0 AS spent,
@@ -88,6 +93,7 @@ _VISITING = text("""
 """)
 _BACKLOG = text("""
     SELECT (SELECT count(*) FROM procrastinate_jobs) AS jobs, (SELECT count(*) FROM due_checks) AS checks,
+        (SELECT count(*) FROM source_links WHERE site IS NOT NULL) AS news, (SELECT count(*) FROM unscanned) AS scans,
         (SELECT count(*) FROM frontier JOIN crawls ON crawls.id = crawl_id AND state = 'running' AND outcome IS NULL)
             AS addresses
 """)
@@ -95,14 +101,15 @@ _BACKLOG = text("""
 
 class Duty(StrEnum):
     CHECK = "check"
+    COLLECT = "collect"
     CRAWL = "crawl"
 
 
 class Work(NamedTuple):
-    """One crawl, or one run of checks."""
+    """One crawl, one run of checks, or one source. The id 0 stands for them all."""
 
     duty: Duty
-    id: int
+    id: int = 0
 
 
 class Turn(NamedTuple):
@@ -115,7 +122,7 @@ class Turn(NamedTuple):
 
 def next_turns(connection: Connection, places: int, only: Work | None, under_way: Sequence[Turn]) -> list[Turn]:
     """Share the free places among all the work that is going on."""
-    asked = {"limit": places + 1, "only": only and only.id}
+    asked = {"limit": places + 1, "only": only.id if only and only.id else None}
     ranked: list[tuple[int, Turn]] = []
     if not only or only.duty == Duty.CRAWL:
         for (id, strategy), sites in groupby(connection.execute(_SITES_TO_CRAWL, asked), key=lambda row: row[:2]):
@@ -123,6 +130,10 @@ def next_turns(connection: Connection, places: int, only: Work | None, under_way
     if not only or only.duty == Duty.CHECK:
         for id, sites in groupby(connection.execute(_SITES_TO_CHECK, asked), key=lambda row: row.id):
             ranked += enumerate(Turn(Work(Duty.CHECK, id), row.site) for row in sites)
+    if not only or only.duty == Duty.COLLECT:
+        ranked += enumerate(
+            Turn(Work(Duty.COLLECT, id), site) for id, site in connection.execute(_SITES_TO_COLLECT, asked)
+        )
     by_site: dict[str, Turn] = {}
     for _, turn in sorted(ranked):
         by_site.setdefault(turn.site, turn)

@@ -1,4 +1,4 @@
-"""Sees one crawl or run through, in this process."""
+"""Sees one crawl, run of checks or round of collection through, in this process."""
 
 import time
 from collections.abc import Callable
@@ -8,7 +8,9 @@ from sqlalchemy.exc import OperationalError
 
 from geosearch.health.runs import checks_left, skip_long_waits, stop_run
 from geosearch.jobs.dispatch import Duty, Work, postponed_sites
+from geosearch.jobs.watching import catch_up
 from geosearch.jobs.worker import background_worker
+from geosearch.monitor.collection.rounds import collect_all, end_rounds, errands_left
 from geosearch.robot.crawls import State, state_of, stop_crawl
 from geosearch.robot.reports import CrawlReport, report
 from geosearch.settings import Settings
@@ -55,6 +57,20 @@ def run_checks(database: Database, settings: Settings, id: int, show: Callable[[
         raise
 
 
+def run_collection(database: Database, settings: Settings, show: Callable[[int], None]) -> None:
+    """Collect every source once. `show` is told how many pages are known to be left."""
+
+    def goes_on(time_to_report: bool) -> bool:
+        left = database.call(errands_left, max(settings.max_wait, settings.delay))
+        if left and time_to_report:
+            show(left)
+        return bool(left)
+
+    database.call(collect_all)
+    _work_while(goes_on, database, settings, Work(Duty.COLLECT))
+    database.call(end_rounds)
+
+
 def _work_while(goes_on: Callable[[bool], bool], database: Database, settings: Settings, only: Work) -> None:
     last_contact = time.monotonic()
     with background_worker(database, settings, only):
@@ -62,8 +78,9 @@ def _work_while(goes_on: Callable[[bool], bool], database: Database, settings: S
             time.sleep(_POLL)
             try:
                 if not goes_on(poll % _POLLS_PER_REPORT == 0):
-                    return
+                    break
                 last_contact = time.monotonic()
             except OperationalError:
                 if time.monotonic() - last_contact > _LONGEST_OUTAGE:
                     raise
+    catch_up(database, settings)

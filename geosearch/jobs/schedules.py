@@ -8,6 +8,7 @@ from sqlalchemy import Connection, delete, func
 
 from geosearch.health.history import roll_up
 from geosearch.health.runs import check_health, refresh_capabilities
+from geosearch.monitor.collection.rounds import collect_due
 from geosearch.robot.seeds import rediscover
 from geosearch.robot.tidying import clear_old_frontiers
 from geosearch.settings import Settings
@@ -36,6 +37,7 @@ def add_schedules(app: App, database: Database, settings: Settings) -> None:
     add("capabilities", settings.capabilities_schedule, refresh_capabilities)
     add("health", settings.health_schedule, check_health)
     add("rediscovery", settings.rediscovery_schedule, rediscover)
+    add("collection", settings.collection_schedule, collect_due)
     add("tidying", _NIGHTLY, _tidy)
 
 

@@ -4,7 +4,9 @@ import asyncio
 import logging
 import secrets
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import psycopg
 from procrastinate import App, PsycopgConnector
@@ -27,6 +29,11 @@ from geosearch.jobs.dispatch import (
     queue_of,
     release_dead_workers,
 )
+from geosearch.jobs.watching import take_a_turn
+from geosearch.monitor.collection.rounds import collect_new, end_rounds
+from geosearch.monitor.collection.visit import CollectVisit
+from geosearch.monitor.notifying import notify_one
+from geosearch.monitor.scanning import scan_some
 from geosearch.net import fetcher
 from geosearch.robot.crawls import load_crawl, stop_if_unpromising
 from geosearch.robot.lessons import learn
@@ -35,6 +42,7 @@ from geosearch.settings import Settings
 from geosearch.store.database import Database, first_line
 from geosearch.store.fetch_counts import add_fetches
 from geosearch.store.sites import set_due
+from geosearch.store.tagging import retag_some
 
 log = logging.getLogger(__name__)
 
@@ -76,6 +84,10 @@ class Shift:
                 tasks.create_task(self._dispatch())
                 tasks.create_task(self._tend())
                 tasks.create_task(self._consume())
+                tasks.create_task(self._keep_doing(scan_some))
+                tasks.create_task(self._keep_doing(partial(notify_one, settings=self._settings)))
+                if not self._only:
+                    tasks.create_task(self._retag())
         finally:
             presence.invalidate()
             with suppress(OperationalError):
@@ -114,6 +126,8 @@ class Shift:
                 await self._tend_crawls()
             if not self._only or self._only.duty == Duty.CHECK:
                 await self._database.run(settle_runs)
+            if not self._only:
+                await self._tend_sources()
             await asyncio.sleep(_POLL)
 
     async def _tend_crawls(self) -> None:
@@ -121,6 +135,20 @@ class Shift:
             await self._database.run(check_newcomers)
         for crawl_id, discriminator in await self._database.run(due_lessons, self._only and self._only.id):
             await self._lesson_task.defer_async(crawl_id=crawl_id, discriminator=discriminator)
+
+    async def _tend_sources(self) -> None:
+        await self._database.run(end_rounds)
+        if self._settings.collection_schedule:
+            await self._database.run(collect_new)
+
+    async def _keep_doing(self, work: Callable[[Connection], object]) -> None:
+        while still_wanted():
+            await take_a_turn(self._database, work)
+
+    async def _retag(self) -> None:
+        done = 1
+        while done and still_wanted():
+            done = await self._database.run(retag_some)
 
     async def _lesson(self, crawl_id: int, discriminator: str) -> None:
         try:
@@ -154,6 +182,8 @@ class Shift:
                     await Visit(self._database, self._settings, crawl, site, bar).run()
                 case Duty.CHECK:
                     await CheckVisit(self._database, self._settings, id, site).run()
+                case Duty.COLLECT:
+                    await CollectVisit(self._database, self._settings, id, site).run()
         except OperationalError as error:
             # Nothing was stored, so the entries still wait. Of an outage, the patrol tells once.
             if not error.connection_invalidated:

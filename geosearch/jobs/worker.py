@@ -25,7 +25,7 @@ _GRACE = 3
 
 async def work(database: Database, settings: Settings, only: Work | None = None) -> None:
     # Name look-ups share these threads with the database, and a slow one must not starve it.
-    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(settings.concurrency + 4))
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(settings.concurrency + 8))
     while still_wanted():
         try:
             # In a task of its own, because a TaskGroup that fails leaves its task marked as cancelled.

@@ -14,6 +14,8 @@ from geosearch.ogc.records import ExceptionReport, NotAService, Service, Service
 from geosearch.text.pages import read_page
 
 SIGNS = re.compile(rb'"(?:currentVersion|serviceDescription|mapName|fullExtent|pixelType)"|"error"\s{0,9}:\s{0,9}\{')
+# In place of the formats of a service that draws no map on request.
+TILES_ONLY = "tiles only"
 
 # What ArcGIS calls a map whose author gave it no name.
 _DEFAULT_TITLE = re.compile(r"Layers|Map\d*|Untitled|.*\.(?:aprx|mxd)", re.IGNORECASE)
@@ -47,6 +49,8 @@ def read(document: JsonDocument) -> Service | None:
     titles = about.line("Title", "title"), root.line("mapName"), root.line("name")
     abstracts = root.prose("serviceDescription"), root.prose("description"), about.prose("Comments", "comments")
     formats = root.line("supportedImageFormatTypes", "supportedQueryFormats") or ""
+    if "tilesonly" in (root.line("capabilities") or "").lower():
+        formats = TILES_ONLY
     return Service(
         type=ServiceType.ARCGIS,
         version=root.line("currentVersion"),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
 from geosearch.ogc.addresses import capabilities_request, with_query
+from geosearch.ogc.arcgis import TILES_ONLY
 from geosearch.ogc.catalogues.csw import csw_records
 from geosearch.ogc.endpoints import usable_address
 from geosearch.ogc.records import Layer, Service, ServiceType, Tile
@@ -124,6 +125,8 @@ class Sampler:
         if kind == "featureserver":
             query = f"where=1%3D1&outFields=*&resultRecordCount={self.features}&f=json"
             return Sample(with_query(below(url, f"{id}/query"), query), "application/json", "The first features")
+        if TILES_ONLY in self.service.formats:
+            return Sample(with_query(url, "f=json"), "application/json", "Its tile grid")
         view = view_of(self.layer.bbox)
         width, height = view.size(self.pixels)
         query = f"bbox={view.bbox()}&bboxSR=4326&size={width},{height}&format=png&f=image"

@@ -27,7 +27,7 @@ _PREPARE = text("""
 
 _LAYERS = text(f"""
     SELECT layers.id, name, coalesce(nullif(layers.title, ''), name) AS title, layers.abstract, layers.keywords,
-        west, south, east, north, time_start, time_end, tile,
+        concepts, west, south, east, north, time_start, time_end, tile,
         ARRAY(SELECT unnest FROM unnest(CAST(:commonest AS text[])) WHERE unnest = ANY(layers.crs || services.crs))
             || layers.crs[1 : {_LISTED_CRS}] || services.crs[1 : {_LISTED_CRS}] AS crs,
         service_id, type AS service_type, url AS service_url, services.title AS service_title,

@@ -27,6 +27,7 @@ class Properties(BaseModel):
     title: str
     abstract: str | None
     keywords: list[str]
+    concepts: list[str] = Field(description="Those of the vocabulary that its description speaks of.")
     crs: list[str] = Field(description="The first few that it offers, the commonest first.")
     time_start: datetime | None
     time_end: datetime | None

@@ -11,7 +11,7 @@ from geosearch.ogc.records import ServiceType
 from geosearch.ogc.samples import arcgis_kind, below, picture_format
 from geosearch.ogc.views import view_of
 from geosearch.search.features import Feature
-from geosearch.search.markup import xml_templates
+from geosearch.text.markup import xml_templates
 
 MEDIA_TYPE = "application/x-qgis-layer-definition"
 

@@ -1,21 +1,21 @@
 """What is asked for, checked against the limits."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Self, TypeVar
 
 from geosearch.errors import BadParameter
-from geosearch.ogc.boxes import parse_box
 from geosearch.ogc.crs import crs_name
 from geosearch.ogc.records import Box, ServiceType
 from geosearch.ogc.times import time_extent
+from geosearch.ogc.where import named_box
 from geosearch.search.wording import Wording
 from geosearch.settings import Settings
 from geosearch.store.records import Health
-from geosearch.text.places import Place, find_places, suggest_places
+from geosearch.text.places import Place
 from geosearch.text.urls import typed_site
+from geosearch.vocabulary import active_vocabulary
 
 E = TypeVar("E", bound=StrEnum)
 
@@ -28,13 +28,6 @@ class Relation(StrEnum):
     INTERSECTS = "intersects"
     WITHIN = "within"
     CONTAINS = "contains"
-
-
-class UnclearPlace(BadParameter):
-    def __init__(self, problem: str, candidates: Sequence[Place]) -> None:
-        names = "; ".join(place.label for place in candidates)
-        super().__init__("place", f"{problem}; try {names or 'a country or region, such as Henan or 河南'}")
-        self.candidates = candidates
 
 
 @dataclass(frozen=True)
@@ -61,6 +54,7 @@ class Query:
         settings: Settings,
         q: str = "",
         *,
+        topic: str | None = None,
         bbox: str | None = None,
         place: str | None = None,
         relation: str | None = None,
@@ -75,17 +69,16 @@ class Query:
         offset: int = 0,
     ) -> Self:
         """Take each parameter as it was typed. One that is empty counts as not given."""
-        for name, text in {"q": q, "place": place, "host": host, "crs": crs, "time": time, "service": service}.items():
+        texts = {"q": q, "topic": topic, "place": place, "host": host, "crs": crs, "time": time, "service": service}
+        for name, text in texts.items():
             if len(text or "") > settings.max_query_length:
                 raise BadParameter(name, f"at most {settings.max_query_length} characters (GEOSEARCH_MAX_QUERY_LENGTH)")
         if not 0 <= limit <= settings.max_results:
             raise BadParameter("limit", f"at most {settings.max_results} (GEOSEARCH_MAX_RESULTS), such as limit=20")
-        if bbox and place:
-            raise BadParameter("place", "it stands for a box, so give either place=Henan or bbox=110,31,117,36")
-        named = _place(place) if place else None
+        box, named = named_box(bbox, place)
         return cls(
-            wording=Wording.parse(q),
-            box=Box(*named.box) if named else _box(bbox) if bbox else None,
+            wording=Wording.parse(q).about(active_vocabulary().expand(topic) if topic else ()),
+            box=box,
             place=named,
             relation=_choice(Relation, "relation", relation) if relation else Relation.INTERSECTS,
             types=tuple(_choice(ServiceType, "type", name) for name in type.split(",")) if type else (),
@@ -98,23 +91,6 @@ class Query:
             limit=limit,
             offset=offset,
         )
-
-
-def _box(text: str) -> Box:
-    try:
-        return parse_box(text)
-    except ValueError as error:
-        raise BadParameter("bbox", str(error)) from None
-
-
-def _place(name: str) -> Place:
-    match find_places(name):
-        case [place]:
-            return place
-        case []:
-            raise UnclearPlace(f"no place is named {name!r}", suggest_places(name))
-        case several:
-            raise UnclearPlace(f"several places are named {name!r}", several)
 
 
 def _choice(choices: type[E], parameter: str, text: str) -> E:

@@ -1,11 +1,11 @@
 """The words of a query. Any text is a query: what is not a word, a quote or a minus is passed over."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from typing import Self
 
-from geosearch.store.words import IN_TITLE
+from geosearch.store.words import CONCEPT, IN_TITLE
 from geosearch.text.tokens import is_pair, search_tokens, split_tokens
 
 _QUOTES = '"“”„«»「」'
@@ -34,6 +34,11 @@ class Wording:
                 )
         wordless = bool(text.strip(" *")) and not wanted and not unwanted
         return cls(tuple(dict.fromkeys(wanted)), tuple(unwanted), wordless)
+
+    def about(self, concepts: Collection[str]) -> Self:
+        """A layer's concepts are among its words, so one of these is wanted like any term."""
+        term = tuple((CONCEPT + id,) for id in sorted(concepts))
+        return replace(self, wanted=(*self.wanted, term)) if term else self
 
     @property
     def words(self) -> list[str]:

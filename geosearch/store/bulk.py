@@ -21,12 +21,14 @@ def upsert(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
         connection.execute(_upsert(table, tuple(rows[0])), {"rows": as_json(rows)})
 
 
-def append(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
-    """Insert rows whose key the database gives them."""
-    if rows:
-        names = ", ".join(f'"{name}"' for name in rows[0])
-        values = f"SELECT {names} FROM json_populate_recordset(NULL::{table.name}, :rows)"
-        connection.execute(text(f"INSERT INTO {table.name} ({names}) {values}"), {"rows": as_json(rows)})
+def append(connection: Connection, table: Table, rows: Sequence[Row]) -> Sequence[int]:
+    """Insert rows, and return the ids that the database gives them."""
+    if not rows:
+        return []
+    names = ", ".join(f'"{name}"' for name in rows[0])
+    values = f"SELECT {names} FROM json_populate_recordset(NULL::{table.name}, :rows)"
+    statement = text(f"INSERT INTO {table.name} ({names}) {values} RETURNING id")
+    return connection.scalars(statement, {"rows": as_json(rows)}).all()
 
 
 @cache

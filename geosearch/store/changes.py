@@ -10,8 +10,10 @@ from sqlalchemy import Connection, select
 from geosearch.ogc.records import Box
 from geosearch.store.bulk import append
 from geosearch.store.paging import Slice, one_slice
+from geosearch.store.records import Health
 from geosearch.store.tables.health import changes
 from geosearch.store.tables.index import services
+from geosearch.store.unscanned import Stored, note_unscanned
 
 # Some services rename thousands of layers every day.
 _NAMED_LAYERS = 200
@@ -39,6 +41,11 @@ class Change(BaseModel):
     before: str | None = Field(None, description="A state of health, a response time, an address or a box.")
     after: str | None = None
     changed_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+
+    @property
+    def begins_or_ends_an_outage(self) -> bool:
+        is_down = self.kind in (Kind.DEAD, Kind.BROKEN, Kind.RESTRICTED)
+        return self.kind == Kind.RECOVERED or (is_down and not Health(self.before or Health.UNKNOWN).is_down)
 
     def __str__(self) -> str:
         match self.kind:
@@ -76,8 +83,10 @@ def layer_changes(before: Extents, after: Extents) -> list[Change]:
 
 
 def record_changes(connection: Connection, by_service: Mapping[str, Sequence[Change]], run_id: int | None) -> None:
-    rows = [{"service_id": id, "run_id": run_id, **dict(each)} for id, found in by_service.items() for each in found]
-    append(connection, changes, rows)
+    listed = [(id, change) for id, found in by_service.items() for change in found]
+    ids = append(connection, changes, [{"service_id": id, "run_id": run_id, **dict(change)} for id, change in listed])
+    turns = (id for id, (_, change) in zip(ids, listed, strict=True) if change.begins_or_ends_an_outage)
+    note_unscanned(connection, Stored.CHANGE, turns)
 
 
 def list_changes(connection: Connection, service_id: str | None, limit: int, offset: int) -> Slice[ServiceChange]:

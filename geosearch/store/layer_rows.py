@@ -9,7 +9,8 @@ from typing import Any
 from geosearch.ogc.boxes import WORLD, area
 from geosearch.ogc.records import Box, Layer, Service, ServiceType
 from geosearch.store.copies import likeness, server_of
-from geosearch.store.words import layer_words
+from geosearch.store.words import layer_concepts, layer_words, service_concepts
+from geosearch.vocabulary import active_vocabulary
 
 LEAST_MERIT = 0.8
 
@@ -27,11 +28,14 @@ def listed_layers(service: Service) -> tuple[Layer, ...]:
 
 def layer_rows(service_id: str, service: Service, url: str) -> Iterator[dict[str, Any]]:
     server = server_of(service.type, url)
+    vocabulary = active_vocabulary()
+    of_service = service_concepts(vocabulary, service)
     namesakes: Counter[str] = Counter()
     for position, layer in enumerate(listed_layers(service)):
         namesakes[layer.name] += 1
         id = short_id(f"{service_id} {namesakes[layer.name]} {layer.name}")
         start, end = layer.time or (None, None)
+        concepts = layer_concepts(vocabulary, layer)
         yield {
             "id": id,
             "service_id": service_id,
@@ -45,7 +49,8 @@ def layer_rows(service_id: str, service: Service, url: str) -> Iterator[dict[str
             "time_end": end,
             "tile": layer.tile,
             **(layer.bbox._asdict() if layer.bbox else dict.fromkeys(Box._fields)),
-            "words": layer_words(service_id, service, layer),
+            "concepts": list(concepts),
+            "words": layer_words(service_id, service, layer, of_service | concepts),
             "likeness": likeness(server, layer),
             "merit": _merit(id, layer),
         }

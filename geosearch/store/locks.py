@@ -3,3 +3,4 @@ class Lock:
 
     SCHEMA = 0x6E05_0001
     WORKER = 0x6E05_0002
+    SCAN = 0x6E05_0003

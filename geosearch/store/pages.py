@@ -14,9 +14,12 @@ from geosearch.store.blocks import is_blocked
 from geosearch.store.bulk import upsert
 from geosearch.store.paging import Slice, one_slice
 from geosearch.store.tables.index import pages
+from geosearch.store.tagging import text_tags
+from geosearch.store.unscanned import Stored, note_unscanned
 from geosearch.text.pages import Page
 from geosearch.text.secrets import redact
 from geosearch.text.urls import site_of
+from geosearch.vocabulary import active_vocabulary
 
 _MAX_TITLE = 1000
 
@@ -30,6 +33,7 @@ class PageSummary(BaseModel):
     internal_links: int
     external_links: int
     fetched_at: datetime
+    concepts: list[str] = []
 
 
 class PageRecord(PageSummary):
@@ -40,7 +44,7 @@ class PageRecord(PageSummary):
         site = site_of(page.url)
         linked_sites = [site_of(link.url) for link in page.links if link.tag in ("a", "area")]
         return cls(
-            id=UUID(bytes=blake2b(page.url.encode(), digest_size=16).digest()),
+            id=address_id(page.url),
             url=redact(page.url),
             site=site,
             title=redact(page.title[:_MAX_TITLE]),
@@ -52,14 +56,28 @@ class PageRecord(PageSummary):
         )
 
 
+def address_id(url: str) -> UUID:
+    return UUID(bytes=blake2b(url.encode(), digest_size=16).digest())
+
+
 def save_pages(connection: Connection, records: Sequence[PageRecord]) -> None:
-    upsert(connection, pages, [dict(record) for record in {record.id: record for record in records}.values()])
+    if not records:
+        return
+    vocabulary = active_vocabulary()
+    rows = {record.id: dict(record) | text_tags(vocabulary, record.title, record.text) for record in records}
+    upsert(connection, pages, list(rows.values()))
+    note_unscanned(connection, Stored.PAGE, rows)
 
 
-def list_pages(connection: Connection, site: str | None, limit: int, offset: int) -> Slice[PageSummary]:
+def list_pages(
+    connection: Connection, site: str | None, topic: str | None, limit: int, offset: int
+) -> Slice[PageSummary]:
     query = select(*pages.c[*PageSummary.model_fields]).where(~is_blocked(pages.c.site))
-    query = query.order_by(pages.c.fetched_at.desc(), pages.c.id)
-    return one_slice(connection, query.where(pages.c.site == site) if site else query, PageSummary, limit, offset)
+    if site:
+        query = query.where(pages.c.site == site)
+    if topic:
+        query = query.where(pages.c.concepts.overlap(sorted(active_vocabulary().expand(topic))))
+    return one_slice(connection, query.order_by(pages.c.fetched_at.desc(), pages.c.id), PageSummary, limit, offset)
 
 
 def get_page(connection: Connection, id: UUID) -> PageRecord:

@@ -19,8 +19,10 @@ from geosearch.store.copies import mark_copies
 from geosearch.store.layer_rows import layer_rows, listed_layers, short_id
 from geosearch.store.services import box_of
 from geosearch.store.tables.index import layers, services
+from geosearch.store.unscanned import Stored, note_unscanned
 from geosearch.text.secrets import redact
 from geosearch.text.urls import site_of
+from geosearch.vocabulary import active_vocabulary
 
 _LAYERS_AT_ONCE = 3000
 
@@ -58,12 +60,18 @@ def save_services(connection: Connection, findings: Sequence[Finding]) -> None:
     stored = {row.id: row for row in connection.execute(known)}
     # Only a whole list of layers can tell that one has gone.
     by_id = {id: finding for id, finding in by_id.items() if not (finding.service.incomplete and id in stored)}
-    rows = [_service_row(id, finding, stored.get(id)) for id, finding in by_id.items()]
+    tagged = {"vocabulary": active_vocabulary().digest}
+    rows = [_service_row(id, finding, stored.get(id)) | tagged for id, finding in by_id.items()]
     upsert(connection, services, rows)
     if new := by_id.keys() - stored.keys():
         apply_blocks(connection, services.c.id == any_(_array(new)))
 
-    changed = [row["id"] for row in rows if row["id"] not in stored or stored[row["id"]].digest != row["digest"]]
+    changed = [row["id"] for row in rows if _differs(row, stored.get(row["id"]), "digest", "vocabulary")]
+    note_unscanned(
+        connection,
+        Stored.SERVICE,
+        (row["id"] for row in rows if _differs(row, stored.get(row["id"]), "digest", "abstract")),
+    )
     revised = [id for id in changed if id in stored]
     for id in revised:
         record_changes(connection, {id: changes_in_layers(connection, id, by_id[id].service)}, by_id[id].run_id)
@@ -76,11 +84,9 @@ def save_services(connection: Connection, findings: Sequence[Finding]) -> None:
         unlisted = layers.c.service_id == any_(_array(revised)), layers.c.id != all_(_array(listed))
         connection.execute(delete(layers).where(*unlisted))
     # Which of two alike layers is the original also depends on how their services are doing.
-    restated = [
-        row["id"] for row in rows if row["id"] in stored and _standing(row) != _standing(stored[row["id"]]._asdict())
-    ]
+    restated = [row["id"] for row in rows if _differs(row, stored.get(row["id"]), "health", "needs_key", "url")]
     if changed or restated:
-        mark_copies(connection, changed + restated, [stored[id].site for id in revised])
+        mark_copies(connection, list({*changed, *restated}), [stored[id].site for id in revised])
 
 
 def changes_in_layers(connection: Connection, stored_id: str, service: Service) -> list[Change]:
@@ -89,8 +95,8 @@ def changes_in_layers(connection: Connection, stored_id: str, service: Service) 
     return layer_changes(before, {layer.name: layer.bbox for layer in listed_layers(service)})
 
 
-def _standing(row: dict[str, Any]) -> tuple[str, bool, str]:
-    return row["health"], row["needs_key"], row["url"]
+def _differs(row: dict[str, Any], stored: Row[Any] | None, *columns: str) -> bool:
+    return not stored or any(row[name] != getattr(stored, name) for name in columns)
 
 
 def _service_row(id: str, finding: Finding, stored: Row[Any] | None) -> dict[str, Any]:

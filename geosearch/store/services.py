@@ -26,16 +26,16 @@ def get_service(connection: Connection, id: str) -> ServiceRecord:
     """A service that has moved is also found by the id that it had."""
     for known_by in (services.c.id == id, services.c.former_ids.contains([id])):
         if row := connection.execute(_LISTED.where(known_by)).first():
-            return _with_layers(connection, row)
+            return with_layers(connection, row)
     raise NotFound(f"there is no service {id}")
 
 
 def all_services(connection: Connection) -> Iterator[ServiceRecord]:
     for row in connection.execute(_LISTED.execution_options(yield_per=200)):
-        yield _with_layers(connection, row)
+        yield with_layers(connection, row)
 
 
-def box_of(layer: Row[Any]) -> Box | None:
+def box_of(layer: Row[*tuple[Any, ...]]) -> Box | None:
     return None if layer.west is None else Box(layer.west, layer.south, layer.east, layer.north)
 
 
@@ -52,6 +52,6 @@ def _layer_record(row: Row[Any]) -> LayerRecord:
     )
 
 
-def _with_layers(connection: Connection, service: Row[Any]) -> ServiceRecord:
+def with_layers(connection: Connection, service: Row[Any]) -> ServiceRecord:
     query = select(*_LAYER_COLUMNS).where(layers.c.service_id == service.id).order_by(layers.c.position)
     return ServiceRecord(**service._asdict(), layers=[_layer_record(row) for row in connection.execute(query)])

@@ -5,10 +5,13 @@ They are made here because PostgreSQL's own parser keeps a Chinese sentence or `
 
 from geosearch.ogc.records import Layer, Service
 from geosearch.text.tokens import index_tokens
+from geosearch.vocabulary import Vocabulary
 
 # GIN knows no weights, so these two marks let it find a title's words, and a service's layers, by itself.
 IN_TITLE = "^"
 OF_SERVICE = "@"
+# Before the id of a concept that the text speaks of.
+CONCEPT = "#"
 
 # Of each field. They keep a vector well within PostgreSQL's 1 MB and 16,383 positions.
 _MAX_CHARACTERS = 10_000
@@ -16,7 +19,23 @@ _MAX_POSITION = 16_383
 _MAX_KEYWORDS = 200
 
 
-def layer_words(service_id: str, service: Service, layer: Layer) -> str:
+def layer_concepts(vocabulary: Vocabulary, layer: Layer) -> dict[str, str]:
+    """Return each with the weight of the best field that it is in."""
+    fields = [f"{layer.title or ''}\n\n{layer.name}", "\n\n".join(layer.keywords[:_MAX_KEYWORDS]), layer.abstract or ""]
+    title, keywords, abstract = (f"{text[:_MAX_CHARACTERS]}\n\n" for text in fields)
+    concepts: dict[str, str] = {}
+    for hit in vocabulary.finder().find(title + keywords + abstract):
+        concepts.setdefault(
+            hit.term, "A" if hit.start < len(title) else "B" if hit.start < len(title + keywords) else "C"
+        )
+    return concepts
+
+
+def service_concepts(vocabulary: Vocabulary, service: Service) -> dict[str, str]:
+    return dict.fromkeys(vocabulary.tags((service.title or "")[:_MAX_CHARACTERS]), "D")
+
+
+def layer_words(service_id: str, service: Service, layer: Layer, concepts: dict[str, str]) -> str:
     """Title and name weigh A, keywords B, the abstract C, and the service's own title and keywords D."""
     fields = [
         ("A", (layer.title, layer.name)),
@@ -25,6 +44,8 @@ def layer_words(service_id: str, service: Service, layer: Layer) -> str:
         ("D", (service.title, *service.keywords[:20])),
     ]
     lexemes = [f"{OF_SERVICE}{service_id}"]
+    lexemes += [f"{CONCEPT}{id}:{_MAX_POSITION}{weight}" for id, weight in concepts.items()]
+    lexemes += [f"{IN_TITLE}{CONCEPT}{id}" for id, weight in concepts.items() if weight == "A"]
     start = 1
     for weight, texts in fields:
         for text in filter(None, texts):

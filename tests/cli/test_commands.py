@@ -89,4 +89,7 @@ def test_the_demo_serves_results_from_a_folder_of_its_own(tmp_path):
         best = httpx2.get(f"{address}/search?q=wheat&bbox=113,34,114,35").json()["features"][0]
         assert best["bbox"][2] - best["bbox"][0] < 10
         assert httpx2.get(best["properties"]["service_url"]).is_success
+        assert {source["status"] for source in httpx2.get(f"{address}/sources").json()} == {"ok"}
+        alerts = httpx2.get(f"{address}/alerts?limit=100").json()["items"]
+        assert {alert["term"] for alert in alerts} == {"drought", "locust", "非洲猪瘟"}
     assert not list(tmp_path.iterdir())

@@ -64,7 +64,7 @@ def test_a_busy_port_is_an_error(origin):
 
 
 def test_it_stops_listening_when_left():
-    with sample_web(0) as [seed]:
+    with sample_web(0) as seed:
         assert requests.get(seed).ok
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", urlsplit(seed).port))

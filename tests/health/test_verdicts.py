@@ -200,3 +200,10 @@ def test_arcgis_refuses_a_sample_under_200(web, verdict, code, message, health):
 
 def as_json(**members):
     return Reply(json.dumps(members), content_type="application/json")
+
+
+def test_an_arcgis_service_of_tiles_alone_is_asked_for_no_map(web, store):
+    described = '{"mapName": "Crops", "serviceDescription": "", "capabilities": "Map,TilesOnly", "layers": [{"id": 0}]}'
+    url = web().route("/arcgis/rest/services/Crops/MapServer", Reply(described, content_type="application/json"))
+    store(url, ("Wheat", HENAN), type=ServiceType.ARCGIS)
+    assert check()[url]["health"] == "fast"

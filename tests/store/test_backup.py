@@ -89,8 +89,8 @@ def rewrite(path, member, change):
 def test_everything_survives_a_move_to_an_embedded_database_and_on_to_a_server(
     database, saved, spare_database, home, monkeypatch
 ):
-    with sample_web(0) as seeds:
-        crawl(*seeds, "--max-requests", 20)
+    with sample_web(0) as origin:
+        crawl(origin, "--max-requests", 20)
     with database.engine.begin() as connection:
         connection.exec_driver_sql("UPDATE services SET abstract = %s", (AWKWARD,))
         connection.exec_driver_sql("INSERT INTO knowledge VALUES ('bytes', %s, now())", (bytes(range(256)),))

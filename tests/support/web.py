@@ -20,6 +20,7 @@ class Request(NamedTuple):
     target: str
     headers: dict
     at: float
+    body: bytes = b""
 
     @property
     def path(self):
@@ -127,7 +128,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         site = self.server
-        request = Request(self.path, dict(self.headers), time.monotonic())
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        request = Request(self.path, dict(self.headers), time.monotonic(), body)
         site.requests.append(request)
         site.open_requests += 1
         site.most_at_once = max(site.most_at_once, site.open_requests)
@@ -141,6 +143,8 @@ class Handler(BaseHTTPRequestHandler):
             return
         with suppress(OSError):
             self.send(reply)
+
+    do_POST = do_GET
 
     def do_CONNECT(self):
         """Acts as a proxy's tunnel."""

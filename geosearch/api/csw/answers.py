@@ -15,8 +15,8 @@ from geosearch.api.csw.operations import (
 from geosearch.api.problems import Problem
 from geosearch.errors import BadParameter
 from geosearch.search import engine
-from geosearch.search.markup import xml_templates
 from geosearch.search.query import Query
+from geosearch.text.markup import xml_templates
 
 _CODES = {
     Missing: "MissingParameterValue",

@@ -1,6 +1,6 @@
 """The tables as they are today. Every change here needs a migration."""
 
-from geosearch.store.tables import crawling, health, hosts, index
+from geosearch.store.tables import crawling, health, hosts, index, monitoring
 from geosearch.store.tables.columns import metadata
 
-__all__ = ["crawling", "health", "hosts", "index", "metadata"]
+__all__ = ["crawling", "health", "hosts", "index", "metadata", "monitoring"]

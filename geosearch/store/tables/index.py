@@ -49,6 +49,8 @@ services = Table(
     required("layer_count", Integer),
     # Of its layers, so that saving the same ones again touches none of them.
     required("digest", Text),
+    # Of the vocabulary by which they were tagged.
+    required("vocabulary", Text, ""),
     required("health", Text),
     Column("found_on", Text),
     # The crawl that last confirmed it, whose access rules later requests keep to.
@@ -98,6 +100,7 @@ layers = Table(
     Column("abstract", Text),
     required("keywords", ARRAY(Text)),
     required("crs", ARRAY(Text)),
+    required("concepts", ARRAY(Text), "{}"),
     Column("time_start", Moment),
     Column("time_end", Moment),
     # Of a tiled layer: what it takes to ask for one of its tiles.
@@ -124,6 +127,8 @@ pages = Table(
     required("internal_links", Integer),
     required("external_links", Integer),
     required("fetched_at", Moment),
+    required("concepts", ARRAY(Text), "{}"),
+    required("vocabulary", Text, ""),
     Index("pages_by_site", "site"),
     Index("pages_by_time", "fetched_at"),
 )

@@ -1,0 +1,47 @@
+from datetime import UTC, datetime
+from typing import Annotated
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Depends, Query, Response
+
+from geosearch.api.addresses import Base
+from geosearch.api.auth import require_token_from_afar, require_token_of_feed_readers
+from geosearch.api.context import App
+from geosearch.api.paging import Listing, Paging
+from geosearch.monitor import alerts
+from geosearch.monitor.alerts import Alert
+from geosearch.text.markup import xml_templates
+
+router = APIRouter(tags=["Watches and alerts"])
+
+WatchName = Annotated[str | None, Query(description="Only of the watch with this name.")]
+
+_ATOM = "application/atom+xml"
+_IN_THE_FEED = 200
+_templates = xml_templates("geosearch.api")
+
+
+@router.get("/alerts", dependencies=[Depends(require_token_from_afar)])
+def list_alerts(
+    app: App,
+    paging: Paging,
+    watch: WatchName = None,
+    after: Annotated[int, Query(ge=0, lt=2**63, description="Only those with a higher id.", examples=[120])] = 0,
+) -> Listing[Alert]:
+    """List the alerts, latest first."""
+    return Listing.of(app.database.call(alerts.list_alerts, watch, after, paging.limit, paging.offset), paging)
+
+
+@router.get(
+    "/alerts.atom",
+    response_class=Response,
+    responses={200: {"content": {_ATOM: {}}}},
+    dependencies=[Depends(require_token_of_feed_readers)],
+)
+def alert_feed(app: App, base: Base, watch: WatchName = None) -> Response:
+    """Give the latest alerts as an Atom feed."""
+    latest = app.database.call(alerts.list_alerts, watch, 0, _IN_THE_FEED, 0).items
+    url = f"{base}/alerts.atom{'?' + urlencode({'watch': watch}) if watch else ''}"
+    updated = latest[0].raised_at if latest else datetime.now(UTC)
+    feed = _templates.get_template("alerts.atom").render(url=url, watch=watch, updated=updated, alerts=latest)
+    return Response(feed, media_type=_ATOM)

@@ -1,0 +1,51 @@
+from fastapi import APIRouter, Depends
+from pydantic import Field
+
+from geosearch.api.auth import require_token, require_token_from_afar
+from geosearch.api.context import App
+from geosearch.monitor import watches
+from geosearch.monitor.watches import Criteria, Watch
+from geosearch.store.records import Text
+
+router = APIRouter(prefix="/watches", tags=["Watches and alerts"], dependencies=[Depends(require_token_from_afar)])
+
+
+class WatchChanges(Criteria):
+    notify: list[Text] = Field([], description="Apprise addresses, which are never shown again.", max_length=100)
+
+
+class NewWatch(WatchChanges):
+    name: Text = Field(examples=["henan-drought"])
+
+
+@router.get("")
+def list_watches(app: App) -> list[Watch]:
+    """List the watches."""
+    return app.database.call(watches.list_watches)
+
+
+@router.post("", status_code=201, dependencies=[Depends(require_token)])
+def add_watch(app: App, new: NewWatch) -> Watch:
+    """Add a watch. A worker looks back over what is stored, and sends one summary of that."""
+    criteria = Criteria(**new.model_dump(include=set(Criteria.model_fields))).checked(app.settings.max_terms)
+    return app.database.call(watches.add_watch, new.name, criteria, new.notify)
+
+
+@router.get("/{name}")
+def get_watch(app: App, name: str) -> Watch:
+    """Give a watch with all its terms."""
+    return app.database.call(watches.get_watch, name)
+
+
+@router.patch("/{name}", dependencies=[Depends(require_token)])
+def change_watch(app: App, name: str, changes: WatchChanges) -> Watch:
+    """Replace the fields that are given."""
+    given = changes.model_dump(exclude_unset=True)
+    notify = given.pop("notify", None)
+    return app.database.call(watches.change_watch, name, given, notify, app.settings.max_terms)
+
+
+@router.delete("/{name}", status_code=204, dependencies=[Depends(require_token)])
+def remove_watch(app: App, name: str) -> None:
+    """Remove a watch and its alerts."""
+    app.database.call(watches.remove_watch, name)

@@ -1,0 +1,40 @@
+"""Keeps the watches up with what is stored, and the receivers with the watches."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import OperationalError
+
+from geosearch.errors import GeosearchError
+from geosearch.monitor.notifying import hurry, notify_one
+from geosearch.monitor.scanning import scan_some
+from geosearch.settings import Settings
+from geosearch.store.database import Database
+
+log = logging.getLogger(__name__)
+
+_POLL = 1
+_REST_AFTER_FAULT = 60
+
+
+def catch_up(database: Database, settings: Settings) -> None:
+    """Raise and send all that is due, so that a command's alerts are there when it returns."""
+    while database.call(scan_some, wait=True):
+        pass
+    database.call(hurry)
+    while database.call(notify_one, settings):
+        pass
+
+
+async def take_a_turn(database: Database, work: Callable[[Connection], object]) -> None:
+    """Do one batch, and rest if there was none. A fault here must not stop the crawl."""
+    try:
+        if not await database.run(work):
+            await asyncio.sleep(_POLL)
+    except OperationalError:
+        raise
+    except Exception as error:
+        log.error("Monitoring failed: %s", error, exc_info=not isinstance(error, GeosearchError))
+        await asyncio.sleep(_REST_AFTER_FAULT)

@@ -1,0 +1,47 @@
+"""Where a watch or a query looks: a place or a box."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from geosearch.ogc.boxes import overlap, width
+from geosearch.ogc.records import Box
+from geosearch.ogc.where import named_box
+from geosearch.text.places import Place, place_by_id, wider_places
+
+
+@dataclass(frozen=True)
+class Area:
+    box: Box
+    place: Place | None = None
+
+    @classmethod
+    def parse(cls, bbox: str | None, place: str | None) -> Self | None:
+        box, named = named_box(bbox, place)
+        return cls(box, named) if box else None
+
+    def holds(self, place: Place) -> bool:
+        """The boxes of neighbours overlap, so a place goes by what it is part of, or else by its middle."""
+        if self.place:
+            return self.place in (place, *wider_places(place))
+        return overlap(self.box, middle_of(Box(*place.box)))
+
+    def is_named_among(self, places: Sequence[Place]) -> bool:
+        """A text about a province concerns each part of it, unless it names other parts. A country is too wide."""
+        narrowed = {wider for place in places for wider in wider_places(place)}
+        return any(
+            self.holds(place) or (place.kind != "country" and place not in narrowed and self._lies_in(place))
+            for place in places
+        )
+
+    def _lies_in(self, place: Place) -> bool:
+        return place in wider_places(self.place) if self.place else overlap(Box(*place.box), middle_of(self.box))
+
+
+def middle_of(box: Box) -> Box:
+    longitude, latitude = (box.west + width(box) / 2 + 180) % 360 - 180, (box.south + box.north) / 2
+    return Box(longitude, latitude, longitude, latitude)
+
+
+def labels_of(place_ids: Sequence[str]) -> list[str]:
+    return [place.label for id in place_ids if (place := place_by_id(id))]

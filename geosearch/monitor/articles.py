@@ -1,0 +1,87 @@
+"""The articles that sources have yielded."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+from pydantic import BaseModel, Field, field_validator
+from sqlalchemy import Connection, func, select
+
+from geosearch.errors import NotFound
+from geosearch.monitor.areas import labels_of
+from geosearch.news import Item
+from geosearch.store.blocks import is_blocked
+from geosearch.store.bulk import upsert
+from geosearch.store.pages import address_id
+from geosearch.store.paging import Slice, one_slice
+from geosearch.store.tables.monitoring import articles
+from geosearch.store.tagging import text_tags
+from geosearch.store.unscanned import Stored, note_unscanned
+from geosearch.text.places import places_in
+from geosearch.text.secrets import redact
+from geosearch.text.urls import site_of
+from geosearch.vocabulary import active_vocabulary
+
+DATE = func.coalesce(articles.c.published_at, articles.c.collected_at)
+
+_MAX_TITLE = 1000
+
+
+class ArticleSummary(BaseModel):
+    id: UUID
+    source_id: int | None
+    url: str
+    site: str
+    title: str
+    published_at: datetime | None
+    collected_at: datetime
+    places: list[str]
+    concepts: list[str]
+
+    _labelled = field_validator("places")(labels_of)
+
+
+class Article(ArticleSummary):
+    text: str = Field(description="Of all its pages, with a blank line between paragraphs.")
+
+
+def save_articles(connection: Connection, source_id: int | None, items: Sequence[Item]) -> None:
+    vocabulary, rows = active_vocabulary(), {}
+    for item in items:
+        id, title, text = address_id(item.url), redact(item.title[:_MAX_TITLE]), redact(item.text)
+        rows[id] = {
+            "id": id,
+            "source_id": source_id,
+            "url": redact(item.url),
+            "site": site_of(item.url),
+            "title": title,
+            "text": text,
+            "published_at": item.published,
+            "places": list(dict.fromkeys(mention.place.id for mention in places_in(f"{title}\n\n{text}"))),
+            **text_tags(vocabulary, title, text),
+        }
+    upsert(connection, articles, list(rows.values()))
+    note_unscanned(connection, Stored.ARTICLE, rows)
+
+
+def not_stored(connection: Connection, items: Sequence[Item]) -> list[Item]:
+    by_id = {address_id(item.url): item for item in items}
+    stored = set(connection.scalars(select(articles.c.id).where(articles.c.id.in_(by_id))))
+    return [item for id, item in by_id.items() if id not in stored]
+
+
+def list_articles(
+    connection: Connection, source_id: int | None, topic: str | None, limit: int, offset: int
+) -> Slice[ArticleSummary]:
+    query = select(*articles.c[*ArticleSummary.model_fields]).where(~is_blocked(articles.c.site))
+    if source_id:
+        query = query.where(articles.c.source_id == source_id)
+    if topic:
+        query = query.where(articles.c.concepts.overlap(sorted(active_vocabulary().expand(topic))))
+    return one_slice(connection, query.order_by(DATE.desc(), articles.c.id), ArticleSummary, limit, offset)
+
+
+def get_article(connection: Connection, id: UUID) -> Article:
+    if row := connection.execute(select(articles).where(articles.c.id == id, ~is_blocked(articles.c.site))).first():
+        return Article(**row._asdict())
+    raise NotFound(f"there is no article {id}")

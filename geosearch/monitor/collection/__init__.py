@@ -1,0 +1,1 @@
+"""Follows news sources, and keeps their articles."""

@@ -1,0 +1,52 @@
+"""A list page or an article that is to be fetched, as plain data, so that it can wait or pass to another site."""
+
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from pydantic import BaseModel
+from sqlalchemy import Connection, select
+
+from geosearch.news import Item
+from geosearch.store.bulk import upsert
+from geosearch.store.tables.monitoring import source_links
+from geosearch.text.urls import site_of
+
+
+class Errand(BaseModel):
+    id: UUID
+    # What to fetch next. It is None when nothing more is to be done in this round.
+    url: str | None
+    fallback_url: str | None = None
+    # The article as far as it is known, or None for a list page.
+    article: Item | None = None
+    pages_read: int = 0
+    # How many more list pages with nothing new are followed.
+    patience: int = 0
+    redirects: int = 0
+    tries: int = 0
+    # Where it failed, to be taken up again in the next round, and how many rounds that has happened.
+    failed_at: str | None = None
+    failed_rounds: int = 0
+
+
+def waiting_errands(connection: Connection, source_id: int, site: str, limit: int) -> list[Errand]:
+    """Lists come first, since their pages shift as new articles appear."""
+    here = select(source_links.c.errand).where(source_links.c.source_id == source_id, source_links.c.site == site)
+    found = connection.scalars(here.order_by(source_links.c.is_list.desc()).limit(limit))
+    return list(map(Errand.model_validate, found))
+
+
+def store_errands(connection: Connection, source_id: int, errands: Sequence[Errand]) -> None:
+    upsert(connection, source_links, list({errand.id: _row(source_id, errand) for errand in errands}.values()))
+
+
+def _row(source_id: int, errand: Errand) -> dict[str, Any]:
+    return {
+        "source_id": source_id,
+        "id": errand.id,
+        "site": errand.url and site_of(errand.url),
+        "is_list": not errand.article,
+        "revision": errand.article.revision if errand.article else "",
+        "errand": errand.model_dump(mode="json") if errand.url or errand.failed_at else None,
+    }

@@ -1,0 +1,74 @@
+"""A round collects one source, from its first list page until nothing is new."""
+
+import logging
+from datetime import datetime, timedelta
+
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
+
+from geosearch.monitor.collection.errands import Errand, store_errands
+from geosearch.store.pages import address_id
+from geosearch.store.tables.hosts import robots_files, sites
+from geosearch.store.tables.monitoring import source_links, sources
+from geosearch.text.secrets import redact
+
+log = logging.getLogger(__name__)
+
+# The first time, a page may have nothing new only because the pages before it advertised its articles.
+FIRST_PATIENCE = 3
+
+_UNDER_WAY = sources.c.started_at.is_not(None) & sources.c.ended_at.is_(None)
+_WAITING = source_links.c.site.is_not(None)
+
+
+def collect_all(connection: Connection) -> None:
+    _start_rounds(connection, ~_UNDER_WAY)
+
+
+def collect_due(connection: Connection, since: datetime) -> None:
+    _start_rounds(connection, sources.c.started_at.is_(None) | (~_UNDER_WAY & (sources.c.started_at < since)))
+
+
+def collect_new(connection: Connection) -> None:
+    _start_rounds(connection, sources.c.started_at.is_(None))
+
+
+def _start_rounds(connection: Connection, which: ColumnElement[bool]) -> None:
+    for source in connection.execute(select(sources).where(which).with_for_update(key_share=True)).all():
+        links = source_links.c.source_id == source.id
+        connection.execute(delete(source_links).where(links, source_links.c.is_list, source_links.c.errand.is_(None)))
+        unfinished = select(source_links.c.errand).where(links, source_links.c.errand.is_not(None))
+        failed = map(Errand.model_validate, connection.scalars(unfinished))
+        again = [
+            errand.model_copy(update={"url": errand.failed_at, "failed_at": None, "tries": 0}) for errand in failed
+        ]
+        has_yielded = source.started_at and source.yielded_at
+        first = Errand(
+            id=address_id(source.url),
+            url=source.url,
+            fallback_url=source.fallback_url,
+            patience=0 if has_yielded else FIRST_PATIENCE,
+        )
+        store_errands(connection, source.id, [*again, first])
+        # A failure to get robots.txt is remembered for a while, but not into the next round.
+        failures = robots_files.c.reader == reader_name(source.id), robots_files.c.failure.is_not(None)
+        connection.execute(delete(robots_files).where(*failures))
+        started = {"started_at": func.now(), "ended_at": None, "problem": None}
+        connection.execute(update(sources).where(sources.c.id == source.id).values(started))
+
+
+def reader_name(source_id: int) -> str:
+    return f"source {source_id}"
+
+
+def end_rounds(connection: Connection) -> None:
+    finished = _UNDER_WAY, ~exists().where(source_links.c.source_id == sources.c.id, _WAITING)
+    ended = update(sources).where(*finished).values(ended_at=func.now()).returning(sources.c.url, sources.c.problem)
+    for url, problem in connection.execute(ended):
+        if problem:
+            log.warning("The source %s is failing: %s", redact(url), problem)
+
+
+def errands_left(connection: Connection, longest_wait: float) -> int:
+    """Without those on hosts that ask for a longer wait."""
+    resting = select(sites.c.name).where(sites.c.due_at > func.now() + timedelta(seconds=longest_wait))
+    return connection.execute(select(func.count()).where(_WAITING, source_links.c.site.not_in(resting))).scalar_one()

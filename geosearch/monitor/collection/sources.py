@@ -1,0 +1,107 @@
+"""The sources that are collected, and how each is doing."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, Row, delete, func, select, update
+from sqlalchemy.dialects.postgresql import insert
+
+from geosearch.errors import BadParameter, NotFound
+from geosearch.net.guard import Access
+from geosearch.news import Selectors
+from geosearch.settings import Network, Settings
+from geosearch.store.records import Shown
+from geosearch.store.tables.monitoring import articles, source_links, sources
+from geosearch.text.secrets import redact
+from geosearch.text.urls import typed_urls
+
+_LEAST_SILENCE = timedelta(days=7)
+_USUAL_GAPS = 5
+
+_OF_SOURCE = articles.c.source_id == sources.c.id
+_SOURCES = select(
+    sources,
+    select(func.count()).where(_OF_SOURCE).label("articles"),
+    select(func.count()).where(_OF_SOURCE, articles.c.collected_at >= sources.c.started_at).label("new_articles"),
+    select(func.max(articles.c.published_at) - func.min(articles.c.published_at)).where(_OF_SOURCE).label("span"),
+    select(func.count())
+    .where(source_links.c.source_id == sources.c.id, source_links.c.errand.is_not(None))
+    .label("left"),
+).order_by(sources.c.id)
+
+
+class Source(BaseModel):
+    id: int
+    url: Shown
+    name: str | None
+    selectors: Selectors
+    status: Literal["new", "collecting", "ok", "quiet", "failing"]
+    problem: str | None
+    articles: int
+    new_articles: int = Field(description="In the latest round.")
+    left: int = Field(description="Addresses that wait, or that failed and will be tried again.")
+    collected_at: datetime | None
+    yielded_at: datetime | None = Field(description="When it last had anything new.")
+
+
+def add_source(
+    connection: Connection, settings: Settings, address: str, name: str | None, selectors: Selectors
+) -> Source:
+    """One that is there already takes on the new settings, and its lists are read to the end again."""
+    if not (urls := typed_urls(address)):
+        raise BadParameter(
+            "url", f"{redact(address)!r} is no web address; a source looks like https://example.org/news/"
+        )
+    given = {
+        "fallback_url": urls[1] if len(urls) > 1 else None,
+        "name": name,
+        "access": Access.to(urls, settings).model_dump(mode="json"),
+        "selectors": selectors.model_dump(),
+        "started_at": None,
+        "ended_at": None,
+        "problem": None,
+    }
+    new = insert(sources).values(url=urls[0], **given).on_conflict_do_update(index_elements=["url"], set_=given)
+    id = connection.execute(new.returning(sources.c.id)).scalar_one()
+    connection.execute(delete(source_links).where(source_links.c.source_id == id))
+    return _source(connection.execute(_SOURCES.where(sources.c.id == id)).one())
+
+
+def change_access(connection: Connection, delay: float | None, more_networks: Sequence[Network]) -> None:
+    for id, stored in connection.execute(select(sources.c.id, sources.c.access)).all():
+        access = Access.model_validate(stored)
+        networks = tuple(dict.fromkeys([*access.networks, *more_networks]))
+        changed = Access(delay=access.delay if delay is None else delay, networks=networks, typed=access.typed)
+        connection.execute(update(sources).where(sources.c.id == id).values(access=changed.model_dump(mode="json")))
+
+
+def list_sources(connection: Connection) -> list[Source]:
+    return list(map(_source, connection.execute(_SOURCES)))
+
+
+def remove_source(connection: Connection, id_or_address: str) -> None:
+    """Its articles stay."""
+    names = {id_or_address, *map(redact, typed_urls(id_or_address))}
+    ids = [id for id, url in connection.execute(select(sources.c.id, sources.c.url)) if names & {str(id), redact(url)}]
+    if not ids:
+        raise NotFound(f"there is no source {redact(id_or_address)}; `geosearch source list` shows them")
+    connection.execute(delete(sources).where(sources.c.id.in_(ids)))
+
+
+def _source(row: Row[*tuple[Any, ...]]) -> Source:
+    silence = _unusual_silence(row)
+    if not row.ended_at:
+        status = "collecting" if row.started_at else "new"
+    else:
+        status = "failing" if row.problem else "quiet" if silence else "ok"
+    problem = row.problem or (silence and f"nothing new for {silence.days} days")
+    return Source.model_validate(row._asdict() | {"status": status, "problem": problem, "collected_at": row.ended_at})
+
+
+def _unusual_silence(row: Row[*tuple[Any, ...]]) -> timedelta | None:
+    """A monthly bulletin is not quiet after two weeks, and a daily paper is."""
+    usual_gap = (row.span or timedelta()) / max(1, row.articles - 1)
+    silence: timedelta = datetime.now(UTC) - (row.yielded_at or row.added_at)
+    return silence if silence > max(_LEAST_SILENCE, _USUAL_GAPS * usual_gap) else None

@@ -1,0 +1,82 @@
+"""All that is stored, in the one form in which watches see it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import Connection, Row, Table, Text, cast, select
+
+from geosearch.monitor.alerts import About
+from geosearch.ogc.records import Box
+from geosearch.store.services import box_of
+from geosearch.store.tables.index import layers, pages, services
+from geosearch.store.tables.monitoring import articles
+from geosearch.store.unscanned import Stored
+from geosearch.text.places import Place, places_in
+
+TABLES: dict[Stored, Table] = {Stored.SERVICE: services, Stored.ARTICLE: articles, Stored.PAGE: pages}
+
+_DESCRIBED = layers.c["name", "title", "abstract", "keywords", *Box._fields]
+
+
+@dataclass
+class Document:
+    kind: About
+    url: str
+    site: str
+    title: str
+    text: str
+    # A layer or a service counts by these, and a text by the places that it names.
+    footprints: Sequence[Box] | None = None
+    service_id: str | None = None
+    layer: str | None = None
+    published_at: datetime | None = None
+    # A service's layers.
+    parts: list["Document"] = field(default_factory=list)
+
+    @cached_property
+    def places(self) -> list[Place]:
+        return list(dict.fromkeys(mention.place for mention in places_in(self.text)))
+
+
+def load_documents(connection: Connection, kind: Stored, keys: Sequence[str]) -> Iterator[Document]:
+    table = TABLES[kind]
+    wanted = table.c.id.in_([cast(cast(key, Text), table.c.id.type) for key in keys])
+    for row in connection.execute(select(table).where(wanted).order_by(table.c.id)).all():
+        if kind == Stored.SERVICE:
+            yield _service(connection, row)
+        else:
+            published_at = row.published_at if kind == Stored.ARTICLE else None
+            text = _paragraphs(row.title, row.text if kind == Stored.ARTICLE else row.text.replace("\n", "\n\n"))
+            yield Document(About(kind), row.url, row.site, row.title or row.url, text, published_at=published_at)
+
+
+def _service(connection: Connection, service: Row[*tuple[Any, ...]]) -> Document:
+    query = select(*_DESCRIBED, layers.c.is_copy).where(layers.c.service_id == service.id).order_by(layers.c.position)
+    rows = connection.execute(query).all()
+    where = {"url": service.url, "site": service.site, "service_id": service.id}
+    parts = [
+        Document(
+            About.LAYER,
+            title=row.title or row.name,
+            text=_paragraphs(row.title, row.abstract, *row.keywords, row.name),
+            footprints=list(filter(None, [box_of(row)])),
+            layer=row.name,
+            **where,
+        )
+        for row in rows
+        if not row.is_copy
+    ]
+    # One whose layers are all copies is another address of a service that speaks for itself.
+    text = _paragraphs(service.title, service.abstract, *service.keywords) if parts or not rows else ""
+    footprints = list(filter(None, map(box_of, rows)))
+    return Document(
+        About.SERVICE, title=service.title or service.url, text=text, footprints=footprints, parts=parts, **where
+    )
+
+
+def _paragraphs(*texts: str | None) -> str:
+    """A blank line ends a sentence, so that no hit runs from one into the next."""
+    return "\n\n".join(filter(None, texts))

@@ -1,0 +1,114 @@
+"""One watch, ready to hold documents against."""
+
+from collections.abc import Iterator
+from hashlib import blake2b
+from typing import NamedTuple
+
+from geosearch.errors import GeosearchError
+from geosearch.matching import Hit, Matcher
+from geosearch.monitor.alerts import About, Catch
+from geosearch.monitor.areas import Area
+from geosearch.monitor.documents import Document
+from geosearch.monitor.watches import Criteria
+from geosearch.ogc.boxes import overlap
+from geosearch.text.sentences import sentence_around
+from geosearch.vocabulary import Vocabulary
+
+_LISTED_PLACES = 10
+
+
+class Sighting(NamedTuple):
+    """A sentence with hits in it."""
+
+    document: Document
+    start: int
+    end: int
+    hits: list[Hit]
+
+    @property
+    def sentence(self) -> str:
+        return self.document.text[self.start : self.end]
+
+    @property
+    def key(self) -> int:
+        said = f"{self.document.url.partition('://')[2]} {self.document.layer} {' '.join(self.sentence.split())}"
+        return int.from_bytes(blake2b(said.encode(), digest_size=8).digest(), signed=True)
+
+
+class Lookout:
+    def __init__(self, criteria: Criteria, vocabulary: Vocabulary) -> None:
+        self.outages = criteria.outages
+        self._hosts = tuple(f".{host}" for host in criteria.hosts)
+        self._area = Area.parse(criteria.bbox, criteria.place)
+        self._veto = Matcher(criteria.veto) if criteria.veto else None
+        self._finders = [Matcher(criteria.terms).find] if criteria.terms else []
+        if concepts := {id for name in criteria.concepts for id in _expanded(vocabulary, name)}:
+            self._finders.append(vocabulary.finder(concepts, disguises=True).find)
+        self.has_words = bool(criteria.terms or criteria.concepts)
+
+    def sightings(self, document: Document) -> list[Sighting]:
+        """A service speaks for itself only where none of its layers does."""
+        if self._hosts and not f".{document.site}".endswith(self._hosts):
+            return []
+        return [each for part in document.parts for each in self._in(part)] or self._in(document)
+
+    def minds(self, service: Document) -> bool:
+        """Whether this service's outages are of interest."""
+        on_host = not self._hosts or f".{service.site}".endswith(self._hosts)
+        return bool(self.sightings(service)) if self.has_words else on_host and self._covers(service)
+
+    def _in(self, document: Document) -> list[Sighting]:
+        hits = sorted((hit for find in self._finders for hit in find(document.text)), key=lambda hit: hit.start)
+        if not hits or not self._covers(document):
+            return []
+        # A layer's description is one record, where a page may speak of many things.
+        if self._vetoes(document.title if document.footprints is None else document.text):
+            return []
+        return [each for each in _by_sentence(document, hits) if not self._vetoes(each.sentence)]
+
+    def _covers(self, document: Document) -> bool:
+        if not (area := self._area):
+            return True
+        if document.footprints is None:
+            return area.is_named_among(document.places)
+        return any(overlap(area.box, footprint) for footprint in document.footprints)
+
+    def _vetoes(self, text: str) -> bool:
+        return bool(self._veto and self._veto.find(text))
+
+
+def catches(new: list[Sighting]) -> Iterator[Catch]:
+    """Of a document's new sentences, only the first with each term is told."""
+    told: set[tuple[int, str]] = set()
+    for sighting in new:
+        document, terms = sighting.document, list(dict.fromkeys(hit.term for hit in sighting.hits))
+        untold = [hit for hit in sighting.hits if (id(document), hit.term) not in told]
+        told.update((id(document), term) for term in terms)
+        if untold:
+            hit = untold[0]
+            start, end = hit.start - sighting.start, min(hit.end, sighting.end) - sighting.start
+            found = {"sentence": sighting.sentence, "start": start, "end": end, "via": list(hit.via)}
+            yield catch_in(document, document.kind, term=hit.term, terms=terms, **found)
+
+
+def catch_in(document: Document, kind: About, **found: object) -> Catch:
+    about = {name: getattr(document, name) for name in ("url", "site", "title", "service_id", "layer", "published_at")}
+    places = [place.label for place in document.places[:_LISTED_PLACES]]
+    return Catch.model_validate({"kind": kind, "places": places, **about, **found})
+
+
+def _by_sentence(document: Document, hits: list[Hit]) -> list[Sighting]:
+    found: list[Sighting] = []
+    for hit in hits:
+        if not found or hit.start >= found[-1].end:
+            found.append(Sighting(document, *sentence_around(document.text, hit.start, hit.end), []))
+        found[-1].hits.append(hit)
+    return found
+
+
+def _expanded(vocabulary: Vocabulary, name: str) -> set[str]:
+    """A concept that the operator has since taken out of the vocabulary must not stop the watch's others."""
+    try:
+        return vocabulary.expand(name)
+    except GeosearchError:
+        return set()

@@ -1,0 +1,122 @@
+"""News, watches and alerts."""
+
+from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Integer, Table, Text, Uuid, func, text
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+
+from geosearch.store.tables.columns import Moment, metadata, owned_by, required, serial
+
+sources = Table(
+    "sources",
+    metadata,
+    serial(),
+    # With any password or key. It is never shown.
+    Column("url", Text, nullable=False, unique=True),
+    # Of one that was typed without a scheme: the other guess.
+    Column("fallback_url", Text),
+    Column("name", Text),
+    required("access", JSONB),
+    required("selectors", JSONB),
+    required("added_at", Moment, func.now()),
+    # Of its latest round.
+    Column("started_at", Moment),
+    Column("ended_at", Moment),
+    Column("problem", Text),
+    Column("yielded_at", Moment),
+)
+
+source_links = Table(
+    "source_links",
+    metadata,
+    owned_by("source", primary_key=True),
+    Column("id", Uuid, primary_key=True),
+    # Of its next request, or null when none waits.
+    Column("site", Text),
+    required("is_list", Boolean),
+    required("revision", Text),
+    # Null once it is done with. One that failed keeps it, for the next round.
+    Column("errand", JSONB(none_as_null=True)),
+    Index("source_links_waiting", "source_id", "site", postgresql_where=text("site IS NOT NULL")),
+)
+
+articles = Table(
+    "articles",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("source_id", ForeignKey("sources.id", ondelete="SET NULL")),
+    required("url", Text),
+    required("site", Text),
+    required("title", Text),
+    required("text", Text),
+    Column("published_at", Moment),
+    required("collected_at", Moment, func.now()),
+    required("places", ARRAY(Text)),
+    required("concepts", ARRAY(Text)),
+    required("vocabulary", Text),
+    Index("articles_by_source", "source_id", "collected_at"),
+    Index("articles_by_date", text("coalesce(published_at, collected_at) DESC"), "id"),
+    Index("articles_by_concept", "concepts", postgresql_using="gin"),
+)
+
+unscanned = Table(
+    "unscanned",
+    metadata,
+    serial(BigInteger),
+    required("kind", Text),
+    required("key", Text),
+)
+
+watches = Table(
+    "watches",
+    metadata,
+    serial(),
+    Column("name", Text, nullable=False, unique=True),
+    required("criteria", JSONB),
+    required("created_at", Moment, func.now()),
+    required("changed_at", Moment, func.now()),
+    # How far it has looked back over what is stored, or null once it is through.
+    Column("look_back", JSONB(none_as_null=True)),
+)
+
+# Each sentence at each address that a watch has seen.
+sightings = Table(
+    "sightings",
+    metadata,
+    owned_by("watch", table="watches", primary_key=True),
+    Column("key", BigInteger, primary_key=True, autoincrement=False),
+)
+
+alerts = Table(
+    "alerts",
+    metadata,
+    serial(BigInteger),
+    owned_by("watch", table="watches"),
+    required("raised_at", Moment, func.now()),
+    required("kind", Text),
+    required("looked_back", Boolean),
+    required("term", Text),
+    required("terms", ARRAY(Text)),
+    required("url", Text),
+    required("title", Text),
+    required("sentence", Text),
+    required("start", Integer),
+    required("end", Integer),
+    required("via", ARRAY(Text)),
+    required("places", ARRAY(Text)),
+    required("site", Text),
+    Column("service_id", Text),
+    Column("layer", Text),
+    Column("published_at", Moment),
+    Index("alerts_by_watch", "watch_id", "id"),
+)
+
+receivers = Table(
+    "receivers",
+    metadata,
+    owned_by("watch", table="watches", primary_key=True),
+    # A secret.
+    Column("address", Text, primary_key=True),
+    # The last alert that it has been sent.
+    required("sent_through", BigInteger),
+    required("failures", Integer, "0"),
+    required("not_before", Moment, func.now()),
+)
