@@ -40,7 +40,7 @@ _KINDS = {
     _UNSPACED: UNSPACED,
     r"\p{Nd}": SPACED | DIGIT,
     r"""[,;:'"()\[\]、—…“”«»《》〈〉「」『』【】]""": SYMBOL | PUNCTUATION,
-    r"[\s_]": BLANK,
+    r"[\s\x1c-\x1f_]": BLANK,
     r"[\r\n\x85\u2028]": BLANK | LINE_BREAK,
     r"\u2029": SYMBOL,
     r"[\-\u2010-\u2013\u2212]": HYPHEN,
@@ -86,7 +86,8 @@ def _tables() -> tuple[Alphabet, dict[int, str]]:
         kinds[_select(pattern, assigned)] = kind
 
     foldings = _foldings(_select(_MAY_FOLD, assigned)) | _APOSTROPHES
-    traits, expansions = kinds.copy(), []
+    traits = kinds.copy()
+    expansions: list[str] = []
     for code, plain in foldings.items():
         traits[code] = kinds[ord(plain[0])] if plain else kinds[code] & INVISIBLE or MARK
         if len(plain) == 1:

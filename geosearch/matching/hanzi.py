@@ -59,6 +59,16 @@ def openings(letters: str) -> set[str]:
     return {head + (way + key)[:2] for way in ways for key in following}
 
 
+def keeps_tones(written: str, meant: str) -> bool:
+    """Whether each written character is usually read just as the one in its place can be, tone and all."""
+    from pypinyin.constants import PINYIN_DICT
+
+    return all(
+        PINYIN_DICT.get(ord(one), "").split(",")[0] in PINYIN_DICT.get(ord(other), "").split(",")
+        for one, other in zip(written, meant, strict=True)
+    )
+
+
 @cache
 def _stand_ins(character: str) -> frozenset[str]:
     """The skeletons of all that may be written for a character."""

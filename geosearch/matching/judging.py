@@ -6,6 +6,7 @@ from functools import lru_cache
 import regex
 
 from geosearch.matching.alphabet import SPACED_LETTER, fold
+from geosearch.matching.hanzi import keeps_tones
 from geosearch.matching.signs import APART, CUT, HOMOPHONE, PAUSE, SPLIT, SYMBOLS, UNLIKE
 from geosearch.text.sentences import count_sentence_ends
 
@@ -17,10 +18,14 @@ _RUN = regex.compile(rf"(?V1){SPACED_LETTER}+")
 _WORDS_IN_CORPUS = 60_101_967  # the sum of the frequencies in jieba's dictionary
 # Whatever is watched for is a word, even if the dictionary lacks it.
 _LEAST_FREQUENCY = 30
+# The dictionary was counted from real text, and has common misspellings as rare words.
+_MISSPELLING_FREQUENCY = 5
 # By how much the term must raise the log-probability of its context.
 _GAIN_FOR_HOMOPHONE = 3.0
 _GAIN_FOR_UNLIKE = 6.0
-_GAIN_FOR_SHAPE = 0.0
+_GAIN_FOR_PAUSE = 3.0
+_MORE_FOR_ANOTHER_TONE = 3.0
+# Spelt out, a word this long is not taken for a part of a longer one.
 _NEVER_PART_OF_A_WORD = 6
 
 
@@ -57,11 +62,14 @@ def _reads_better(term: str, before: str, written: str, after: str, signs: int) 
     import rjieba
 
     before, written, after = fold(before), fold(written), fold(after)
-    needed = _GAIN_FOR_SHAPE
+    needed = _GAIN_FOR_PAUSE if signs & PAUSE else 0
     if signs & HOMOPHONE:
-        if rjieba.has_word(written) or (signs & PAUSE and len(term) < 4):
+        is_word = rjieba.has_word(written) and rjieba.suggest_freq(written) > _MISSPELLING_FREQUENCY
+        if is_word or (signs & PAUSE and len(term) < 4):
             return False
         needed = _GAIN_FOR_UNLIKE if signs & UNLIKE else _GAIN_FOR_HOMOPHONE
+        if len(written) == len(term) and not keeps_tones(written, term):
+            needed += _MORE_FOR_ANOTHER_TONE
     as_word = math.log(max(rjieba.suggest_freq(term), _LEAST_FREQUENCY) / _WORDS_IN_CORPUS)
     with_term = _log_probability(before) + as_word + _log_probability(after)
     return with_term - _log_probability(before + written + after) >= needed

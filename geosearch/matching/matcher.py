@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geosearch.matching.signs import VIA
-from geosearch.matching.terms import Gap, Piece, check_terms, parse
+from geosearch.matching.terms import NO_GAP, Gap, Piece, check_terms, parse
 from geosearch.matching.wildcards import Span, join
+
+_VIA = np.fromiter(VIA, object)
 
 
 class Hit(NamedTuple):
@@ -37,9 +39,9 @@ class Matcher:
 
         check_terms(terms, most=len(terms))
         parsed = {term: parse(term) for term in terms}
-        literal = {term: pieces[0] for term, (pieces, gaps) in parsed.items() if not any(gap.most for gap in gaps)}
+        literal = {term: pieces[0] for term, (pieces, gaps) in parsed.items() if gaps == [NO_GAP, NO_GAP]}
         # The first pieces are the literal terms. The rest are shared by the terms with wildcards.
-        self._literal = list(literal)
+        self._literal = np.array(list(literal), object)
         numbers: dict[Piece, int] = {}
         self._wild_by_first_piece = defaultdict(list)
         for term, (pieces, gaps) in parsed.items():
@@ -58,8 +60,8 @@ class Matcher:
         return sorted(hits, key=attrgetter("start"))
 
     def _literal_hits(self, rows: NDArray[np.int32]) -> list[Hit]:
-        pieces, starts, ends, signs = rows.T.tolist()
-        fields = zip(map(self._literal.__getitem__, pieces), starts, ends, map(VIA.__getitem__, signs), strict=True)
+        pieces, starts, ends, signs = rows.T
+        fields = zip(self._literal.take(pieces).flat, starts.data, ends.data, _VIA.take(signs).flat, strict=True)
         # With many terms, making the hits takes longer than finding them, and this runs no Python for each.
         return list(map(tuple.__new__, repeat(Hit), fields))
 

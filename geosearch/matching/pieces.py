@@ -61,8 +61,14 @@ class PieceFinder:
 
     def _judged(self, text: str, rows: NDArray[np.int32]) -> NDArray[np.int32]:
         keep = rows[:, 3] & DISGUISED == 0
-        suspects = rows[~keep].tolist()
-        keep[~keep] = [is_meant(self._folded[piece], text, start, end, signs) for piece, start, end, signs in suspects]
+        suspects = np.flatnonzero(~keep)
+        suspects = suspects[rows[suspects, 1].argsort()]
+        # 米良食 is 粮食 split, so its last two characters are not a homophone as well.
+        taken = set()
+        for row, (piece, start, end, signs) in zip(suspects.tolist(), rows[suspects].tolist(), strict=True):
+            if (piece, end) not in taken and is_meant(self._folded[piece], text, start, end, signs):
+                taken.add((piece, end))
+                keep[row] = True
         return rows.compress(keep, axis=0)
 
     def _in_order(self, rows: NDArray[np.int32]) -> NDArray[np.int32]:

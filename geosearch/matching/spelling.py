@@ -40,15 +40,17 @@ def spellings(written: str, *, with_plurals: bool) -> list[str]:
     ways = [written] if written.isascii() else dict.fromkeys([written, written.translate(_UMLAUTS)])
     found = [" ".join(fold(way).split()) for way in ways]
     if with_plurals and _LAST_WORD.search(found[0]):
-        is_german_noun = written.rpartition(" ")[2].istitle()
-        found += [plural for way in found for plural in _phrase_plurals(way, is_german_noun)]
+        last = written.rpartition(" ")[2]
+        # Case may have been typed carelessly, and a long word with a German ending is no other word in any case.
+        may_be_german = last.istitle() or len(ways) > 1 or "ß" in last or (len(last) > 7 and last == written)
+        found += [plural for way in found for plural in _phrase_plurals(way, may_be_german)]
     return list(dict.fromkeys(found))
 
 
-def _phrase_plurals(phrase: str, is_german_noun: bool) -> list[str]:
+def _phrase_plurals(phrase: str, may_be_german: bool) -> list[str]:
     """As in fruit flies, pommes de terre and criquets pèlerins."""
     *others, last = phrase.split(" ")
-    lasts = _plurals(last, is_german_noun)
+    lasts = _plurals(last, may_be_german)
     found = [" ".join([*others, plural]) for plural in lasts]
     if others:
         firsts = _plurals(others[0], False)
@@ -58,7 +60,7 @@ def _phrase_plurals(phrase: str, is_german_noun: bool) -> list[str]:
     return found
 
 
-def _plurals(word: str, is_german_noun: bool) -> list[str]:
+def _plurals(word: str, may_be_german: bool) -> list[str]:
     found = [_WHOLE_WORDS[word]] if word in _WHOLE_WORDS else []
     if len(word) < 3 or not word.isalpha():
         return found
@@ -67,8 +69,8 @@ def _plurals(word: str, is_german_noun: bool) -> list[str]:
     for end, plural, shortest in _BY_LAST_LETTER.get(word[-1], ()):
         if len(word) >= shortest and word.endswith(end):
             found.append(word.removesuffix(end) + plural)
-    if is_german_noun and word.endswith(("e", "el")) and len(word) >= 4:
+    if may_be_german and word.endswith(("e", "el")) and len(word) >= 4:
         found.append(word + "n")
-    elif is_german_noun and len(word) >= 6:
+    elif may_be_german and len(word) >= 6:
         found += [word + "e", word + "en"]
     return found

@@ -12,7 +12,6 @@ LONGEST_TERM = 200
 STAR_REACH = 10
 
 _WILDCARDS = re.compile(r"(\s*[*?][*?\s]*)")
-_WIDE_WILDCARDS = str.maketrans("＊？", "*?")
 
 
 class Piece(NamedTuple):
@@ -26,12 +25,15 @@ class Piece(NamedTuple):
 class Gap(NamedTuple):
     """How many characters a run of wildcards stands for."""
 
-    least: int = 0
-    most: int = 0
+    least: int
+    most: int
 
     @property
     def has_star(self) -> bool:
         return self.most > self.least
+
+
+NO_GAP = Gap(0, 0)
 
 
 def check_terms(terms: Sequence[str], most: int = 200_000) -> None:
@@ -48,15 +50,17 @@ def check_terms(terms: Sequence[str], most: int = 200_000) -> None:
 
 
 def letters_of(folded: str) -> str:
-    if folded.isalpha():
-        return folded
+    if (joined := folded.replace(" ", "")).isalpha():
+        return joined
     traits = alphabet().traits.data
     return "".join(character for character in folded if traits[ord(character)] & LETTER)
 
 
 def parse(term: str) -> tuple[list[Piece], list[Gap]]:
     """Return the pieces, and the gaps before, between and after them."""
-    parts = _WILDCARDS.split(unicodedata.normalize("NFC", term).strip().translate(_WIDE_WILDCARDS))
+    parts = _WILDCARDS.split(unicodedata.normalize("NFC", term).strip().replace("＊", "*").replace("？", "?"))
+    if len(parts) == 1:
+        return [Piece(parts[0])], [NO_GAP, NO_GAP]
     texts, runs = [], [""]
     for text, run in zip(parts[::2], [*parts[1::2], ""], strict=True):
         if letters_of(fold(text)):

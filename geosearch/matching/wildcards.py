@@ -1,8 +1,7 @@
 """Joins the occurrences of a term's pieces across its wildcards."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import regex
@@ -39,18 +38,21 @@ def join(text: str, pieces: Sequence[Sequence[Span]], gaps: Sequence[Gap]) -> It
         # Between two stars, further occurrences in one word would give that word again.
         if gaps[0].has_star and span.end <= last.end:
             continue
-        start = _reach(text, span.start, gaps[0], forward=False)
-        end = _reach(text, span.end, gaps[-1], forward=True) if start is not None else None
-        if start is not None and end is not None:
-            yield (last := Span(start, end, span.signs))
+        start, end = _reach(text, span.start, gaps[0], forward=False), _reach(text, span.end, gaps[-1], forward=True)
+        if start is None or end is None:
+            continue
+        if gaps[0].has_star and _LETTER.match(text, span.start) and (word := _WORD_BEFORE.match(text, 0, start)):
+            start = word.start()
+        if gaps[-1].has_star and _LETTER.match(text, span.end - 1) and (word := _WORD_AFTER.match(text, end)):
+            end = word.end()
+        yield (last := Span(start, end, span.signs))
 
 
 def _bridged(text: str, heads: Sequence[Span], gap: Gap, tails: Sequence[Span]) -> Iterator[Span]:
-    starts = [tail.start for tail in tails]
-    by_start = dict(zip(starts, tails, strict=True))
+    by_start = {tail.start: tail for tail in tails}
     for head in heads:
-        if bisect_left(starts, head.end) == len(starts):
-            return
+        if not tails or head.end > tails[-1].start:
+            continue
         for at in islice(_steps(text, head.end, forward=True), gap.least, gap.most + 1):
             if tail := by_start.get(at):
                 if not crosses_sentence_end(text, head.end, at):
@@ -59,23 +61,21 @@ def _bridged(text: str, heads: Sequence[Span], gap: Gap, tails: Sequence[Span]) 
 
 
 def _reach(text: str, edge: int, gap: Gap, *, forward: bool) -> int | None:
-    """Return where a hit stops, given the wildcards at that end of its term, or None if they don't fit."""
-    if not gap.most:
+    """Step over the question marks at one end of a term. Return the place after them, or None if they don't fit."""
+    if not gap.least:
         return edge
     at = next(islice(_steps(text, edge, forward=forward), gap.least, None), None)
-    if at is None or (at != edge and crosses_sentence_end(text, min(edge, at), max(edge, at))):
+    if at is None or crosses_sentence_end(text, min(edge, at), max(edge, at)):
         return None
-    if not _LETTER.match(text, edge - forward):
+    inner, last, outer = (edge - 1, at - 1, at) if forward else (edge, at, at - 1)
+    if gap.has_star or not _LETTER.match(text, inner):
         return at
-    word = _WORD_AFTER.match(text, at) if forward else _WORD_BEFORE.match(text, 0, at)
-    word_edge = word.span()[forward] if word else at
-    if gap.has_star:
-        return word_edge
-    return at if word_edge == at and _LETTER.match(text, at - forward) else None
+    is_word_edge = _LETTER.match(text, last) and not (outer >= 0 and _LETTER.match(text, outer))
+    return at if is_word_edge else None
 
 
 def _steps(text: str, at: int, *, forward: bool) -> Iterator[int]:
-    """Yield this place, and the place after each further character."""
-    yield at
-    while step := _CHARACTER_AFTER.match(text, at) if forward else _CHARACTER_BEFORE.match(text, 0, at):
-        yield (at := step.span()[forward])
+    """Return this place, and the place after each further character."""
+    if forward:
+        return chain([at], (step.end() for step in _CHARACTER_AFTER.finditer(text, at)))
+    return chain([at], (step.start() for step in _CHARACTER_BEFORE.finditer(text, 0, at)))

@@ -9,6 +9,7 @@ group. And the patterns of a bucket are sorted, so that thousands that look alik
 """
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -19,8 +20,11 @@ from numpy.typing import NDArray
 from geosearch.matching.alphabet import Codes, packed
 from geosearch.matching.compiling import collect, compiled
 
-_WINDOWS = (1, 2, 3, 5, 8)
-_LONGEST_BLOCK = 4
+_WINDOWS = (1, 2, 3, 4, 6, 8, 12, 16)
+# Each group is one more pass over the text, which fewer patterns than this don't repay.
+_SMALLEST_GROUP = 600
+_LONGEST_BLOCK = 6
+_GOLDEN_RATIO = 0x4F1BBCDCBFA53E0B  # times 2 ** 63
 
 
 class Tables(NamedTuple):
@@ -37,10 +41,7 @@ class Tables(NamedTuple):
 
 class WuManber:
     def __init__(self, patterns: Sequence[str]) -> None:
-        groups: dict[int, list[int]] = {}
-        for number in sorted(range(len(patterns)), key=patterns.__getitem__):
-            groups.setdefault(bisect_right(_WINDOWS, len(patterns[number])), []).append(number)
-        self.tables = [_tables(patterns, groups[group]) for group in sorted(groups)]
+        self.tables = [_tables(patterns, sorted(group, key=patterns.__getitem__)) for group in _groups(patterns)]
 
     def search(self, text: Codes) -> NDArray[np.int32]:
         """Return a row for every occurrence: the pattern's number, and where it starts."""
@@ -116,14 +117,12 @@ def _bisect_patterns(tables: Tables, low: int, high: int, depth: int, code: int)
 
 @compiled
 def _hash(codes: Codes, start: int, block: int) -> int:
-    """Four reads whatever the block's length, with no loop; an unsigned index spares numba's test for negative ones."""
-    mixed = (
-        codes[np.uint64(start)] * 0x1E3779B97F4A7C15
-        + codes[np.uint64(start + block // 3)] * 0x42B2AE3D27D4EB4F
-        + codes[np.uint64(start + block // 2)] * 0x165667B19E3779F9
-        + codes[np.uint64(start + block - 1)] * 0x27D4EB2F165667C5
-    )
-    return int(mixed >> 32) & 0x3FFFFFFF
+    mixed = 0
+    for i in range(_LONGEST_BLOCK):
+        # A fixed count lets the loop be unrolled, and an unsigned index spares numba's test for a negative one.
+        if i < block:
+            mixed = (mixed << 9) + codes[np.uint64(start + i)]
+    return (mixed * _GOLDEN_RATIO >> 34) & 0x3FFFFFFF
 
 
 @compiled
@@ -132,10 +131,27 @@ def _hash_each(codes: Codes, starts: NDArray[np.int64], block: int, hashes: NDAr
         hashes[i] = _hash(codes, starts[i], block)
 
 
+def _groups(patterns: Sequence[str]) -> list[list[int]]:
+    by_window = defaultdict(list)
+    for number, pattern in enumerate(patterns):
+        by_window[_WINDOWS[bisect_right(_WINDOWS, len(pattern)) - 1]].append(number)
+    groups: list[list[int]] = []
+    shortest = 0
+    for window, numbers in sorted(by_window.items()):
+        # A window of one character stops nearly everywhere, and one of two does in an alphabet.
+        if len(numbers) < _SMALLEST_GROUP and shortest > 2:
+            groups[-1] += numbers
+        else:
+            groups.append(numbers)
+            shortest = window
+    return groups
+
+
 def _tables(patterns: Sequence[str], numbers: list[int]) -> Tables:
     codes, bounds = packed([patterns[number] for number in numbers])
     window = int(np.diff(bounds).min())
-    block = min(window, _LONGEST_BLOCK)
+    # A longer block is rarer, but shifts less far.
+    block = min(window, _LONGEST_BLOCK if len(numbers) > 2_000 else 4)
     size = 1 << min(max((len(numbers) * 32).bit_length(), 12), 19)
 
     hashes = np.empty((window - block + 1, len(numbers)), np.int32)

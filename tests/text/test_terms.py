@@ -1,0 +1,52 @@
+import pytest
+
+from geosearch.errors import GeosearchError
+from geosearch.text.terms import read_terms
+
+
+@pytest.mark.parametrize(
+    ("terms", "encoding"),
+    [
+        *((["玉米", "Dürre", "🌾 oat"], encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le")),
+        *((terms, "gbk") for terms in (["玉米"], ["布病", "大麦"], ["H5N1", "非洲猪瘟", "oat"])),
+        *((terms, "cp1252") for terms in (["Dürre"], ["sequía"], ["maïs", "Öl"], ["blé", "Größe"])),
+    ],
+)
+def test_encodings(terms, encoding):
+    assert read_terms("\r\n".join(terms).encode(encoding)) == terms
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# pests\n\n  oat  \n2,4-D # a herbicide\noat\nlate\xa0blight",
+        "oat\r2,4-D\rlate blight\r",
+        'Term;;\n"oat";;\n;;\n2,4-D;;\n"late\nblight";"";""\n',
+        "关键词\noat\n2,4-D\nlate blight\n",
+        "My list\n\nkeywords\noat\n2,4-D\nlate blight\n",
+        'sep=,\nMy list,,\nid,term,note\n1,oat,"two\nlines"\n2,"2,4-D"\n3\n4,late blight,\n',
+        "类别\t关键词\n作物\toat\n农药\t2,4-D\n病害\tlate blight\n",
+    ],
+)
+def test_layouts(text):
+    assert read_terms(text.encode()) == ["oat", "2,4-D", "late blight"]
+
+
+def test_what_only_looks_like_layout_is_kept():
+    assert read_terms(b'oat\nkeyword\nC#\n"Korea, North"') == ["oat", "keyword", "C#", "Korea, North"]
+    assert read_terms(b"") == []
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"PK\x03\x04\x14\x00", "workbook.*save it as CSV"),
+        (b"oat\nwheat,crop", "line 2, 'wheat,crop', may be one term or several"),
+        ("玉米、小麦".encode(), "line 1"),
+        ("玉米\n水稻\n乾旱".encode("big5"), "save it as UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\0", "not text"),
+    ],
+)
+def test_a_file_that_cannot_be_read_says_why(data, message):
+    with pytest.raises(GeosearchError, match=message):
+        read_terms(data)
