@@ -122,13 +122,20 @@ def _then_look_back(settings: Settings, save: Callable[[Database], Watch], as_js
         print_records([database.call(watches.get_watch, name)], _describe, as_json)
 
 
+def _first_few(terms: list[str], count: int) -> list[str]:
+    return [*terms[:_SHOWN_TERMS], f"{count - _SHOWN_TERMS:,} more"] if count > _SHOWN_TERMS else terms
+
+
 def _describe(watch: Watch) -> list[str]:
-    more = [f"{watch.term_count - _SHOWN_TERMS:,} more"] if watch.term_count > _SHOWN_TERMS else []
-    wanted = [*watch.concepts, *watch.terms[:_SHOWN_TERMS], *more, *(["outages"] if watch.outages else [])]
+    wanted = [*watch.concepts, *_first_few(watch.terms, watch.term_count), *(["outages"] if watch.outages else [])]
     where = [each for each in (watch.place, watch.bbox, *watch.hosts) if each]
     lines = [
         f"{watch.name}: {', '.join(wanted)}{''.join(f' in {each}' for each in where)}; {counted(watch.alerts, 'alert')}"
     ]
+    if watch.veto:
+        lines.append(f"  vetoed by {', '.join(_first_few(watch.veto, len(watch.veto)))}")
+    if watch.looking_back:
+        lines.append("  is still looking back over what is stored, and sends nothing until it is through")
     for receiver in watch.notify:
         failing = f", which has failed {counted(receiver.failures, 'time')}" if receiver.failures else ""
         lines.append(f"  notifies by {receiver.kind}{failing}; {receiver.unsent:,} unsent")

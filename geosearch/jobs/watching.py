@@ -23,8 +23,9 @@ def catch_up(database: Database, settings: Settings) -> None:
     """Raise and send all that is due, so that a command's alerts are there when it returns."""
     while database.call(scan_some, wait=True):
         pass
-    database.call(hurry)
-    while database.call(notify_one, settings):
+    # Each failing receiver gets one try: two that hang would take turns for ever.
+    began = database.call(hurry)
+    while database.call(notify_one, settings, last_retry=began):
         pass
 
 

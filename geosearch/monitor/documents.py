@@ -1,6 +1,7 @@
 """All that is stored, in the one form in which watches see it."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -18,7 +19,7 @@ from geosearch.text.places import Place, places_in
 
 TABLES: dict[Stored, Table] = {Stored.SERVICE: services, Stored.ARTICLE: articles, Stored.PAGE: pages}
 
-_DESCRIBED = layers.c["name", "title", "abstract", "keywords", *Box._fields]
+_DESCRIBED = layers.c["service_id", "is_copy", "name", "title", "abstract", "keywords", *Box._fields]
 
 
 @dataclass
@@ -41,21 +42,34 @@ class Document:
         return list(dict.fromkeys(mention.place for mention in places_in(self.text)))
 
 
-def load_documents(connection: Connection, kind: Stored, keys: Sequence[str]) -> Iterator[Document]:
+def load_documents(connection: Connection, kind: Stored, keys: Sequence[str]) -> list[Document]:
     table = TABLES[kind]
     wanted = table.c.id.in_([cast(cast(key, Text), table.c.id.type) for key in keys])
-    for row in connection.execute(select(table).where(wanted).order_by(table.c.id)).all():
-        if kind == Stored.SERVICE:
-            yield _service(connection, row)
-        else:
-            published_at = row.published_at if kind == Stored.ARTICLE else None
-            text = _paragraphs(row.title, row.text if kind == Stored.ARTICLE else row.text.replace("\n", "\n\n"))
-            yield Document(About(kind), row.url, row.site, row.title or row.url, text, published_at=published_at)
+    query = select(table).where(wanted).order_by(table.c.id)
+    if kind == Stored.ARTICLE:
+        return list(map(_article, connection.execute(query)))
+    if kind == Stored.PAGE:
+        headline = select(articles.c.title).where(articles.c.id == pages.c.id).label("headline")
+        return list(map(_page, connection.execute(query.add_columns(headline))))
+    layers_of = defaultdict(list)
+    described = select(*_DESCRIBED).where(layers.c.service_id.in_(keys)).order_by(layers.c.position)
+    for layer in connection.execute(described):
+        layers_of[layer.service_id].append(layer)
+    return [_service(row, layers_of[row.id]) for row in connection.execute(query)]
 
 
-def _service(connection: Connection, service: Row[*tuple[Any, ...]]) -> Document:
-    query = select(*_DESCRIBED, layers.c.is_copy).where(layers.c.service_id == service.id).order_by(layers.c.position)
-    rows = connection.execute(query).all()
+def _article(row: Row[*tuple[Any, ...]]) -> Document:
+    text = _paragraphs(row.title, row.text)
+    return Document(About.ARTICLE, row.url, row.site, row.title or row.url, text, published_at=row.published_at)
+
+
+def _page(row: Row[*tuple[Any, ...]]) -> Document:
+    # One that is an article too would alert again for its headline, with the site's name after it.
+    title = row.headline if row.headline and row.headline in row.title else row.title
+    return Document(About.PAGE, row.url, row.site, title or row.url, _paragraphs(title, *row.text.split("\n")))
+
+
+def _service(service: Row[*tuple[Any, ...]], rows: Sequence[Row[*tuple[Any, ...]]]) -> Document:
     where = {"url": service.url, "site": service.site, "service_id": service.id}
     parts = [
         Document(

@@ -30,9 +30,19 @@ class Sighting(NamedTuple):
         return self.document.text[self.start : self.end]
 
     @property
-    def key(self) -> int:
+    def terms(self) -> list[str]:
+        return list(dict.fromkeys(hit.term for hit in self.hits))
+
+    def key(self, term: str | None = None) -> int:
+        """A sentence that was told is never told again. One that was only seen may be, for a term that is new."""
         said = f"{self.document.url.partition('://')[2]} {self.document.layer} {' '.join(self.sentence.split())}"
+        said += f"\n{term}" if term else ""
         return int.from_bytes(blake2b(said.encode(), digest_size=8).digest(), signed=True)
+
+    def catch(self, hit: Hit) -> Catch:
+        start, end = hit.start - self.start, min(hit.end, self.end) - self.start
+        found = {"sentence": self.sentence, "start": start, "end": end, "via": list(hit.via)}
+        return catch_in(self.document, self.document.kind, term=hit.term, terms=self.terms, **found)
 
 
 class Lookout:
@@ -77,18 +87,14 @@ class Lookout:
         return bool(self._veto and self._veto.find(text))
 
 
-def catches(new: list[Sighting]) -> Iterator[Catch]:
+def first_of_each_term(new: list[Sighting]) -> Iterator[tuple[Sighting, Hit]]:
     """Of a document's new sentences, only the first with each term is told."""
     told: set[tuple[int, str]] = set()
     for sighting in new:
-        document, terms = sighting.document, list(dict.fromkeys(hit.term for hit in sighting.hits))
-        untold = [hit for hit in sighting.hits if (id(document), hit.term) not in told]
-        told.update((id(document), term) for term in terms)
-        if untold:
-            hit = untold[0]
-            start, end = hit.start - sighting.start, min(hit.end, sighting.end) - sighting.start
-            found = {"sentence": sighting.sentence, "start": start, "end": end, "via": list(hit.via)}
-            yield catch_in(document, document.kind, term=hit.term, terms=terms, **found)
+        document = id(sighting.document)
+        if hit := next((hit for hit in sighting.hits if (document, hit.term) not in told), None):
+            yield sighting, hit
+        told.update((document, term) for term in sighting.terms)
 
 
 def catch_in(document: Document, kind: About, **found: object) -> Catch:

@@ -29,7 +29,7 @@ def set_receivers(connection: Connection, watch_id: int, addresses: Sequence[str
     """A new one hears only of what comes from now on."""
     for number, address in enumerate(addresses, 1):
         if not _service(address):
-            problem = f"address {number} is none that Apprise knows, such as mailtos://user:password@example.org"
+            problem = f"address {number} is neither a webhook nor an Apprise address like mailtos://user:password@host"
             raise BadParameter("notify", problem)
     of_watch = receivers.c.watch_id == watch_id
     connection.execute(delete(receivers).where(of_watch, receivers.c.address.not_in(addresses)))
@@ -63,8 +63,17 @@ def _service(address: str) -> "NotifyBase | None":
 
     asset, address = AppriseAsset(app_id="geosearch", app_desc="geosearch", async_mode=False), address.strip()
     # Apprise knows the web addresses of some chat services. Any other is a webhook that takes JSON.
-    service = Apprise.instantiate(address, asset) or Apprise.instantiate(re.sub("^http", "json", address), asset)
+    service = Apprise.instantiate(address, asset)
+    if not service and address.lower().startswith(("http://", "https://")):
+        service = Apprise.instantiate(_as_webhook(address), asset)
     if service:
         service.overflow_mode = OverflowMode.SPLIT
         service.socket_read_timeout = max(service.socket_read_timeout, _SECONDS_TO_ANSWER)
     return service
+
+
+def _as_webhook(address: str) -> str:
+    """Apprise passes on only parameters that begin with a minus. A redirect would turn the POST into an empty GET."""
+    path, _, query = address[len("http") :].partition("#")[0].partition("?")
+    passed_on = [f"-{parameter}" for parameter in query.replace("+", "%20").split("&") if parameter]
+    return f"json{path}?{'&'.join([*passed_on, 'redirect=no'])}"

@@ -4,7 +4,7 @@ One scan runs at a time, so alerts are committed in the order of their ids, whic
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Row, Text, cast, delete, func, select, text, 
 
 from geosearch.monitor.alerts import About, Catch
 from geosearch.monitor.documents import TABLES, Document, load_documents
-from geosearch.monitor.lookout import Lookout, catch_in, catches
+from geosearch.monitor.lookout import Lookout, Sighting, catch_in, first_of_each_term
 from geosearch.monitor.watches import Criteria
 from geosearch.store.bulk import append
 from geosearch.store.locks import Lock
@@ -24,13 +24,11 @@ from geosearch.vocabulary import active_vocabulary
 
 _AT_ONCE = 100
 
-_SEE = text("""
-    INSERT INTO sightings (watch_id, key) SELECT :watch, unnest(CAST(:keys AS bigint[]))
-    ON CONFLICT DO NOTHING RETURNING key
-""")
+_SEEN = text("SELECT key FROM sightings WHERE watch_id = :watch AND key = ANY(CAST(:keys AS bigint[]))")
+_SEE = text("INSERT INTO sightings (watch_id, key) SELECT :watch, unnest(CAST(:keys AS bigint[]))")
 
 # Building one takes seconds for a long list of terms.
-_lookouts: dict[tuple[int, datetime, str], Lookout] = {}
+_lookouts: dict[int, tuple[tuple[datetime, str], Lookout]] = {}
 
 
 def scan_some(connection: Connection, *, wait: bool = False) -> bool:
@@ -40,29 +38,25 @@ def scan_some(connection: Connection, *, wait: bool = False) -> bool:
         return False
     # Taken before the watches are read: one that is added in between will find these when it looks back.
     batch = connection.execute(select(unscanned).order_by(unscanned.c.id).limit(_AT_ONCE)).all()
-    known = select(*watches.c["id", "changed_at", "look_back"]).order_by(watches.c.id).with_for_update(key_share=True)
-    standing = connection.execute(known).all()
-    behind = next((watch for watch in standing if watch.look_back is not None), None)
-    if not batch and not behind:
-        return False
-    lookouts = _lookouts_of(connection, standing)
-    if behind:
-        _look_back(connection, behind, lookouts[behind.id])
-    else:
-        _scan(connection, batch, lookouts)
-    return True
+    known = select(*watches.c["id", "changed_at", "look_back"]).order_by(watches.c.id)
+    # This lock lets a watch be changed meanwhile, but not removed.
+    standing = connection.execute(known.with_for_update(read=True, key_share=True)).all()
+    for removed in _lookouts.keys() - {watch.id for watch in standing}:
+        del _lookouts[removed]
+    if behind := next((watch for watch in standing if watch.look_back is not None), None):
+        _look_back(connection, behind, _lookout(connection, behind))
+    elif batch:
+        _scan(connection, batch, {watch.id: _lookout(connection, watch) for watch in standing})
+    return bool(behind or batch)
 
 
-def _lookouts_of(connection: Connection, standing: Sequence[Row[*tuple[Any, ...]]]) -> dict[int, Lookout]:
+def _lookout(connection: Connection, watch: Row[*tuple[Any, ...]]) -> Lookout:
     vocabulary = active_vocabulary()
-    keys = {watch.id: (watch.id, watch.changed_at, vocabulary.digest) for watch in standing}
-    for outdated in _lookouts.keys() - keys.values():
-        del _lookouts[outdated]
-    for id, key in keys.items():
-        if key not in _lookouts:
-            criteria = connection.scalar(select(watches.c.criteria).where(watches.c.id == id))
-            _lookouts[key] = Lookout(Criteria.model_validate(criteria), vocabulary)
-    return {id: _lookouts[key] for id, key in keys.items()}
+    version = watch.changed_at, vocabulary.digest
+    if watch.id not in _lookouts or _lookouts[watch.id][0] != version:
+        criteria = connection.scalar(select(watches.c.criteria).where(watches.c.id == watch.id))
+        _lookouts[watch.id] = version, Lookout(Criteria.model_validate(criteria), vocabulary)
+    return _lookouts[watch.id][1]
 
 
 def _scan(connection: Connection, batch: Sequence[Row[*tuple[Any, ...]]], lookouts: dict[int, Lookout]) -> None:
@@ -72,9 +66,9 @@ def _scan(connection: Connection, batch: Sequence[Row[*tuple[Any, ...]]], lookou
         keys[row.kind].append(row.key)
     if readers := {id: lookout for id, lookout in lookouts.items() if lookout.has_words}:
         for kind in TABLES.keys() & keys.keys():
-            for document in load_documents(connection, kind, keys[kind]):
-                for id, lookout in readers.items():
-                    _raise(connection, id, _unseen(connection, id, lookout, document))
+            documents = load_documents(connection, kind, keys[kind])
+            for id, lookout in readers.items():
+                _raise(connection, id, _unseen(connection, id, lookout, documents))
     if minders := {id: lookout for id, lookout in lookouts.items() if lookout.outages}:
         for service, outage in _outages(connection, keys[Stored.CHANGE]):
             for id, lookout in minders.items():
@@ -89,19 +83,32 @@ def _look_back(connection: Connection, watch: Row[*tuple[Any, ...]], lookout: Lo
         if last := watch.look_back.get(kind):
             later = later.where(table.c.id > cast(cast(last, Text), table.c.id.type))
         if keys := connection.scalars(later).all():
-            for document in load_documents(connection, kind, keys):
-                _raise(connection, watch.id, _unseen(connection, watch.id, lookout, document), looked_back=True)
+            documents = load_documents(connection, kind, keys)
+            _raise(connection, watch.id, _unseen(connection, watch.id, lookout, documents), looked_back=True)
             progress = watch.look_back | {kind: keys[-1]}
             break
-    connection.execute(update(watches).where(watches.c.id == watch.id).values(look_back=progress))
+    # One that was changed meanwhile starts over.
+    unchanged = watches.c.id == watch.id, watches.c.changed_at == watch.changed_at
+    connection.execute(update(watches).where(*unchanged).values(look_back=progress))
 
 
-def _unseen(connection: Connection, watch_id: int, lookout: Lookout, document: Document) -> Iterable[Catch]:
-    if not (sightings := {each.key: each for each in reversed(lookout.sightings(document))}):
-        return ()
-    new = set(connection.scalars(_SEE, {"watch": watch_id, "keys": list(sightings)}))
-    in_order = sorted((sightings[key] for key in new), key=lambda each: (each.document.layer or "", each.start))
-    return catches(in_order)
+def _unseen(connection: Connection, watch_id: int, lookout: Lookout, documents: Sequence[Document]) -> list[Catch]:
+    """Note what is new to the watch, and return what of that is to be told."""
+    sightings = [each for document in documents for each in lookout.sightings(document)]
+    if not sightings:
+        return []
+    keys = [key for each in sightings for key in (each.key(), *map(each.key, each.terms))]
+    before = set(connection.scalars(_SEEN, {"watch": watch_id, "keys": keys}))
+    seen = set(before)
+    new: list[Sighting] = []
+    for each in sightings:
+        if each.key() not in seen and (hits := [hit for hit in each.hits if each.key(hit.term) not in seen]):
+            new.append(each._replace(hits=hits))
+            seen.update(map(each.key, each.terms))
+    told = list(first_of_each_term(new))
+    seen.update(each.key() for each, _ in told)
+    connection.execute(_SEE, {"watch": watch_id, "keys": list(seen - before)})
+    return [each.catch(hit) for each, hit in told]
 
 
 def _outages(connection: Connection, change_ids: Sequence[str]) -> Iterator[tuple[Document, Catch]]:
@@ -111,13 +118,12 @@ def _outages(connection: Connection, change_ids: Sequence[str]) -> Iterator[tupl
     )
     for change in connection.execute(query.order_by(changes.c.id)).all():
         is_down = Health(change.after).is_down
-        sentence = (
-            f"It is {change.after}: {change.message}" if is_down else f"It answers again, and was {change.before}."
-        )
+        why = f": {change.message}" if change.message else "."
+        sentence = f"It is {change.after}{why}" if is_down else f"It answers again, and was {change.before}."
         for service in load_documents(connection, Stored.SERVICE, [change.service_id]):
             found = {"term": change.kind, "terms": [], "sentence": sentence, "start": 0, "end": 0}
             yield service, catch_in(service, About.DOWN if is_down else About.RECOVERED, **found)
 
 
-def _raise(connection: Connection, watch_id: int, caught: Iterable[Catch], looked_back: bool = False) -> None:
+def _raise(connection: Connection, watch_id: int, caught: Sequence[Catch], looked_back: bool = False) -> None:
     append(connection, alerts, [{"watch_id": watch_id, "looked_back": looked_back, **dict(each)} for each in caught])

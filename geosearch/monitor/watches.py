@@ -68,9 +68,11 @@ def change_watch(
     connection: Connection, name: str, changes: dict[str, Any], notify: Sequence[str] | None, most_terms: int
 ) -> Watch:
     """With new criteria it looks back again. What it has told of already, it does not repeat."""
+    # Two changes at once must not undo each other.
+    connection.execute(select(watches.c.id).where(watches.c.name == name.strip()).with_for_update(key_share=True))
     row = _row(connection, name)
     before = Criteria.model_validate(row.criteria)
-    # The one stands for the other.
+    # A new place replaces a box, and a new box a place.
     area = {"place": None, "bbox": None} if changes.get("place") or changes.get("bbox") else {}
     after = Criteria.model_validate(row.criteria | area | changes).checked(most_terms)
     if after != before:

@@ -1,6 +1,10 @@
 import pytest
 
 from geosearch.monitor.collection import visit
+from geosearch.monitor.collection.errands import Errand
+from geosearch.monitor.collection.following import take_page
+from geosearch.news import ArticlePage, Item
+from geosearch.store.pages import address_id
 from tests.support.databases import LOOPBACK, rows, run, sql
 from tests.support.web import Reply, redirect, xml
 
@@ -108,3 +112,29 @@ def test_sources_in_the_api(api):
     assert (added["url"], added["status"]) == ("https://example.org/news", "new")
     assert api.delete(f"/sources/{added['id']}", headers=token).status_code == 204
     assert not rows("source", "list")
+
+
+def test_an_article_on_a_resting_host_does_not_hold_up_its_source(web, api):
+    site, busy = web(), web()
+    busy.robots("")
+    slow = busy.route("/a", Reply(status=429, headers={"Retry-After": 3600}))
+    rows("source", "add", site.route("/rss", feed((slow, "Hail…"))), *LOOPBACK)
+    rows("collect")
+    later = site.page("/b", "<h1>Frost</h1>")
+    site.route("/rss", feed((later, "Frost…"), (slow, "Hail…")))
+    assert rows("collect")[0]["left"] == 1
+    assert later in stored(api)
+
+
+def test_a_source_whose_articles_are_all_closed_says_so(paper):
+    publish(paper, 3)
+    paper.site.robots("User-agent: *\nDisallow: /news/2030/")
+    [source] = rows("collect")
+    assert (source["status"], "no article yet" in source["problem"]) == ("failing", True)
+
+
+def test_a_page_of_pictures_does_not_end_an_article():
+    url = "https://example.org/1"
+    errand = Errand(id=address_id(url), url=url, article=Item(url=url, title="Hail", text="One."), pages_read=1)
+    take_page(errand, ArticlePage(title="Hail", published=None, text="", next=f"{url}_3"))
+    assert errand.url == f"{url}_3"

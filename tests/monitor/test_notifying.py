@@ -1,7 +1,15 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 from geosearch.health import step
-from tests.support.databases import check, crawl, eventually, process, rows, sql
+from geosearch.jobs.watching import catch_up
+from geosearch.monitor import notifying
+from geosearch.monitor.receivers import send
+from geosearch.monitor.watches import Criteria, add_watch
+from geosearch.settings import Settings
+from tests.support.databases import check, crawl, eventually, process, rows, run, sql
 from tests.support.documents import HENAN, wms
-from tests.support.web import Reply
+from tests.support.web import Reply, redirect
 
 
 def test_news_and_a_new_layer_reach_a_webhook_and_a_mailbox_once_across_a_restart(
@@ -73,3 +81,34 @@ def test_an_outage_is_one_alert_and_its_end_another(web, database, webhook, monk
     assert [(alert["watch"], alert["kind"]) for alert in rows("alerts")] == [("ours", "down"), ("ours", "recovered")]
     assert len(webhook.messages) == 2
     assert "HTTP 502" in webhook.messages[0]["message"]
+
+
+def test_a_webhook_gets_its_query_string_and_a_redirect_is_no_delivery(web):
+    site = web()
+    assert send(site.page("/hook", "") + "?sig=a%2Bb%3D&method=x+y", "title", "body")
+    assert site.requests[0].query == {"sig": "a+b=", "method": "x y"}
+    assert not send(site.route("/moved", redirect(site.url("/hook"))), "title", "body")
+
+
+def test_a_command_tries_a_failing_receiver_once(store, web, monkeypatch):
+    monkeypatch.setattr(notifying, "_FIRST_RETRY", 0)
+    store("https://example.org/wms", ("Drought", HENAN))
+    site = web()
+    site.route("/hook", lambda _: Reply(status=503 if len(site.requests) < 3 else 200))
+    rows("watch", "add", "w", "--term", "drought", "--notify", site.url("/hook"))
+    assert len(site.requests) == 1
+
+
+def test_a_receiver_that_hangs_is_left_to_one_worker_and_holds_up_no_command(store, web, database):
+    store("https://example.org/wms", ("Drought", HENAN))
+    site, released = web(), threading.Event()
+    site.route("/hook", lambda _: released.wait(10) and Reply())
+    with ThreadPoolExecutor() as pool:
+        database.call(add_watch, "w", Criteria(terms=["drought"]), [site.url("/hook")])
+        sending = pool.submit(catch_up, database, Settings())
+        eventually(lambda: site.requests)
+        assert not database.call(notifying.notify_one, Settings())
+        assert run("watch", "remove", "w").exit_code == 0
+        assert site.open_requests == 1
+        released.set()
+        sending.result()

@@ -2,6 +2,8 @@ import feedparser
 import pytest
 
 from geosearch.jobs.watching import catch_up
+from geosearch.monitor import scanning
+from geosearch.monitor.watches import change_watch
 from geosearch.ogc.records import Box, Layer
 from geosearch.settings import Settings
 from tests.support.databases import crawl, rows, run
@@ -154,3 +156,47 @@ def test_what_is_stored_is_tagged_again_when_the_vocabulary_grows(api, store, we
     assert run("concept", "retag").exit_code == 0
     assert api.get("/search?topic=zorgum").json()["numberMatched"] == 1
     assert set(api.get("/pages?topic=zorgum").json()["items"][0]["concepts"]) == {"zorgum", "wheat"}
+
+
+def test_a_new_term_is_found_in_a_sentence_that_was_seen_but_not_told(web, database):
+    crawl(web().page("/", "<p>The drought goes on. After the drought came hail.</p>"))
+    rows("watch", "add", "w", "--term", "drought")
+    rows("watch", "change", "w", "--term", "drought", "--term", "hail")
+    assert [alert["snippet"] for alert in rows("alerts")] == [
+        "The «drought» goes on.",
+        "After the drought came «hail».",
+    ]
+
+
+def test_a_watch_that_is_changed_while_it_looks_back_starts_over(store, database, monkeypatch):
+    store("https://example.org/wms", ("Hail", HENAN))
+    catch_up(database, Settings())
+    load = scanning.load_documents
+
+    def change_and_load(*args):
+        database.call(change_watch, "w", {"terms": ["hail"]}, None, 10)
+        return load(*args)
+
+    monkeypatch.setattr(scanning, "load_documents", change_and_load)
+    assert rows("watch", "add", "w", "--term", "drought")[0]["alerts"] == 1
+
+
+def test_a_watch_builds_no_other_watchs_matcher_to_look_back(database):
+    rows("watch", "add", "big", "--term", "hail")
+    scanning._lookouts.clear()
+    assert "vetoed by goal" in run("watch", "add", "small", "--term", "drought", "--veto", "goal").stdout
+    assert len(scanning._lookouts) == 1
+
+
+def test_an_article_that_is_crawled_as_a_page_too_alerts_once(paper):
+    rows("watch", "add", "w", "--term", "干旱")
+    url = paper.publish("河南部分地区出现严重干旱")
+    for number in range(2):
+        paper.publish(f"各地农业生产工作动态之{number}")
+    path = url.removeprefix(paper.site.origin)
+    reply = paper.site.routes[path]
+    paper.site.route(path, reply._replace(body=reply.body.replace(b"</title>", b" - Farm Daily</title>")))
+    rows("collect")
+    crawl(url, "--max-requests", 2)
+    assert rows("alerts")[0]["kind"] == "article"
+    assert len(rows("alerts")) == 1

@@ -41,8 +41,8 @@ def take_page(errand: Errand, page: ArticlePage) -> None:
         # A feed's date is exact, and a list's title is often cut short.
         first = {"title": page.title or article.title, "published": article.published or page.published}
         errand.article = article.model_copy(update=first | {"text": page.text or article.text})
-    elif page.text not in article.text:
-        errand.article = article.model_copy(update={"text": f"{article.text}\n\n{page.text}"})
+    elif not page.text or page.text not in article.text:
+        errand.article = article.model_copy(update={"text": f"{article.text}\n\n{page.text}".strip()})
     else:
         errand.url = None  # The pages go round in a circle.
         return

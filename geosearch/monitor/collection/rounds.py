@@ -18,14 +18,16 @@ FIRST_PATIENCE = 3
 
 _UNDER_WAY = sources.c.started_at.is_not(None) & sources.c.ended_at.is_(None)
 _WAITING = source_links.c.site.is_not(None)
+# Only this holds up the next round. An article may wait for days on a host that has asked for it.
+_READING_LISTS = exists().where(source_links.c.source_id == sources.c.id, source_links.c.is_list, _WAITING)
 
 
 def collect_all(connection: Connection) -> None:
-    _start_rounds(connection, ~_UNDER_WAY)
+    _start_rounds(connection, ~_READING_LISTS)
 
 
 def collect_due(connection: Connection, since: datetime) -> None:
-    _start_rounds(connection, sources.c.started_at.is_(None) | (~_UNDER_WAY & (sources.c.started_at < since)))
+    _start_rounds(connection, sources.c.started_at.is_(None) | (~_READING_LISTS & (sources.c.started_at < since)))
 
 
 def collect_new(connection: Connection) -> None:
@@ -36,7 +38,7 @@ def _start_rounds(connection: Connection, which: ColumnElement[bool]) -> None:
     for source in connection.execute(select(sources).where(which).with_for_update(key_share=True)).all():
         links = source_links.c.source_id == source.id
         connection.execute(delete(source_links).where(links, source_links.c.is_list, source_links.c.errand.is_(None)))
-        unfinished = select(source_links.c.errand).where(links, source_links.c.errand.is_not(None))
+        unfinished = select(source_links.c.errand).where(links, ~_WAITING, source_links.c.errand.is_not(None))
         failed = map(Errand.model_validate, connection.scalars(unfinished))
         again = [
             errand.model_copy(update={"url": errand.failed_at, "failed_at": None, "tries": 0}) for errand in failed

@@ -19,6 +19,7 @@ from geosearch.text.urls import typed_urls
 
 _LEAST_SILENCE = timedelta(days=7)
 _USUAL_GAPS = 5
+_NOTHING_YET = "it has given no article yet: it lists none, or they are all missing or closed to robots"
 
 _OF_SOURCE = articles.c.source_id == sources.c.id
 _SOURCES = select(
@@ -91,17 +92,20 @@ def remove_source(connection: Connection, id_or_address: str) -> None:
 
 
 def _source(row: Row[*tuple[Any, ...]]) -> Source:
-    silence = _unusual_silence(row)
+    problem = row.problem
     if not row.ended_at:
         status = "collecting" if row.started_at else "new"
+    elif problem or not row.yielded_at:
+        status, problem = "failing", problem or _NOTHING_YET
+    elif silence := _unusual_silence(row):
+        status, problem = "quiet", f"nothing new for {silence.days} days"
     else:
-        status = "failing" if row.problem else "quiet" if silence else "ok"
-    problem = row.problem or (silence and f"nothing new for {silence.days} days")
+        status = "ok"
     return Source.model_validate(row._asdict() | {"status": status, "problem": problem, "collected_at": row.ended_at})
 
 
 def _unusual_silence(row: Row[*tuple[Any, ...]]) -> timedelta | None:
     """A monthly bulletin is not quiet after two weeks, and a daily paper is."""
     usual_gap = (row.span or timedelta()) / max(1, row.articles - 1)
-    silence: timedelta = datetime.now(UTC) - (row.yielded_at or row.added_at)
+    silence: timedelta = datetime.now(UTC) - row.yielded_at
     return silence if silence > max(_LEAST_SILENCE, _USUAL_GAPS * usual_gap) else None
