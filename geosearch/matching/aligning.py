@@ -70,8 +70,10 @@ def confirm(
         inside_word = _has_letter(text, place - 1, -1, alphabet)
         for number in range(spellings.first[pattern], spellings.first[pattern + 1]):
             record = spellings.records[number]
-            start = place - record["lead"]
-            if start < 0 or (record["word_start"] and inside_word):
+            if record["word_start"] and inside_word:
+                continue
+            start = _before_symbols(text, place, record["lead"], alphabet) if record["lead"] else place
+            if start == _NOWHERE:
                 continue
             spelling = spellings.codes[record["start"] : record["end"]]
             end, signs = _align(text, start, spelling, spellings.refused, alphabet, lookalikes)
@@ -125,6 +127,14 @@ def _align(
         # One or two syllables alone are far too common to mean anything.
         return (at, signs | UNLIKE) if swapped > 2 else (_NOWHERE, 0)
     return at, signs
+
+
+@compiled
+def _before_symbols(text: Codes, at: int, count: int, alphabet: Alphabet) -> int:
+    while count and at and not alphabet.traits[text[at - 1]] & LETTER:
+        at -= 1
+        count -= alphabet.traits[text[at]] & SYMBOL != 0
+    return _NOWHERE if count else at
 
 
 @compiled

@@ -88,7 +88,7 @@ def _records(pieces: Sequence[Piece], ways: list[list[str]]) -> NDArray[np.void]
     owners = np.repeat(np.arange(len(pieces)), np.array(list(map(len, ways)), np.int64))
     records = np.zeros(len(spelt), SPELLING)
     records["start"], records["end"], records["piece"] = bounds[:-1], bounds[1:], owners
-    records["lead"] = [way.index(letters_of(way)[0]) for way in spelt]
+    records["lead"] = [way.replace(" ", "").index(letters_of(way)[0]) for way in spelt]
     records["word_start"] = is_spaced[bounds[:-1]] & np.array([not piece.open_start for piece in pieces], bool)[owners]
     records["word_end"] = is_spaced[bounds[1:] - 1] & np.array([not piece.open_end for piece in pieces], bool)[owners]
     return records

@@ -23,8 +23,8 @@ def key_table(by_sound: bool) -> Codes:
 
 def skeleton(text: Codes, keys: Codes) -> tuple[Codes, NDArray[np.int32]]:
     """Return the skeleton, and for each of its letters the place in the text that it comes from."""
-    room = len(text) * LONGEST_EXPANSION
-    letters, places = np.empty(room, np.uint32), np.empty(room, np.int32)
+    room = np.empty((2, len(text) * LONGEST_EXPANSION), np.uint32)
+    letters, places = room[0], room[1].view(np.int32)
     count = _strip(text, keys, alphabet().expansions, letters, places)
     return letters[:count], places[:count]
 
@@ -32,8 +32,10 @@ def skeleton(text: Codes, keys: Codes) -> tuple[Codes, NDArray[np.int32]]:
 @compiled
 def _strip(text: Codes, keys: Codes, expansions: Codes, letters: Codes, places: NDArray[np.int32]) -> int:
     count = 0
+    following = keys[text[0]] if len(text) else 0
     for place in range(len(text)):
-        key = keys[text[place]]
+        # Read one ahead, or the look-up would wait to learn where the last letter was written.
+        key, following = following, keys[text[np.uint64(min(place + 1, len(text) - 1))]]
         # Writing always and counting only letters is much quicker than a branch that follows the spaces of prose.
         if key < CODE_POINTS:
             letters[np.uint64(count)], places[np.uint64(count)] = key, place

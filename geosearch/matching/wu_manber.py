@@ -21,8 +21,9 @@ from geosearch.matching.alphabet import Codes, packed
 from geosearch.matching.compiling import collect, compiled
 
 _WINDOWS = (1, 2, 3, 4, 6, 8, 12, 16)
-# Each group is one more pass over the text, which fewer patterns than this don't repay.
-_SMALLEST_GROUP = 600
+# Each group is one more pass over the text. It repays that with this many patterns for each character of the window
+# that they would otherwise have.
+_GROUP_COST = 200
 _LONGEST_BLOCK = 6
 _GOLDEN_RATIO = 0x4F1BBCDCBFA53E0B  # times 2 ** 63
 
@@ -139,7 +140,7 @@ def _groups(patterns: Sequence[str]) -> list[list[int]]:
     shortest = 0
     for window, numbers in sorted(by_window.items()):
         # A window of one character stops nearly everywhere, and one of two does in an alphabet.
-        if len(numbers) < _SMALLEST_GROUP and shortest > 2:
+        if len(numbers) < _GROUP_COST * shortest and shortest > 2:
             groups[-1] += numbers
         else:
             groups.append(numbers)

@@ -34,6 +34,7 @@ def found(term, text, **options):
         ("2,4-D", "24D, 2,4-D", ["2,4-D"]),
         ("C++", "C and c++", ["c++"]),
         ("#hail", "hail #hail", ["#hail"]),
+        ("⚠\ufe0f hail", "hail ⚠\ufe0f  hail", ["⚠\ufe0f  hail"]),
         ("l'eau", "l’eau", ["l’eau"]),
         ("15", "1.5, 1 5, 150, 15", ["15"]),
         ("hail", "\ud800hail\0", ["hail"]),
