@@ -26,6 +26,8 @@ _COMMANDS = {
     "worker": ("serving", "Run one more worker on the same database."),
     "inspect": ("inspecting", "Say what a file or an address is, with no database."),
     "scan": ("scanning", "Find terms in files, however disguised, with no database."),
+    "extract": ("extracting", "Read the text and crop figures out of files, with no database."),
+    "vegetation": ("vegetation", "Measure vegetation cover and its patches over the years."),
     "export": ("dumping", "Write every service as a line of JSON."),
     "import": ("dumping", "Load services from an export."),
     "backup": ("backing_up", "Write all that is stored to one file."),

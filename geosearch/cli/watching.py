@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import partial
 from typing import Any, BinaryIO
 
 import click
@@ -27,14 +28,9 @@ _criteria = options.together(
     click.option("--bbox", metavar="W,S,E,N", help="In place of a place: a box in degrees."),
     click.option("--host", "hosts", multiple=True, help="Only this host and its subdomains. Repeatable."),
     click.option("--outages/--no-outages", default=None, help="Tell of services that go down and come back."),
-    click.option(
-        "--notify",
-        multiple=True,
-        metavar="ADDRESS",
-        envvar="GEOSEARCH_NOTIFY",
-        show_envvar=True,
-        help="A webhook, or an Apprise address for mail or chat. Repeatable.",
-    ),
+)
+_notify = partial(
+    click.option, "--notify", multiple=True, metavar="ADDRESS", help="A webhook, or an Apprise address. Repeatable."
 )
 
 
@@ -46,6 +42,7 @@ def watch() -> None:
 @watch.command("add")
 @click.argument("name")
 @_criteria
+@_notify(envvar="GEOSEARCH_NOTIFY", show_envvar=True)
 @options.as_json
 def add_watch(name: str, notify: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Add a watch, and look back over what is stored."""
@@ -59,6 +56,7 @@ def add_watch(name: str, notify: tuple[str, ...], as_json: bool, **given: Any) -
 @watch.command("change")
 @click.argument("name")
 @_criteria
+@_notify()
 @options.as_json
 def change_watch(name: str, notify: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Replace what is given, and keep the rest. An empty value, as in --place "", clears one."""

@@ -16,6 +16,7 @@ from geosearch.store.tables.index import layers, pages, services
 from geosearch.store.tables.monitoring import articles
 from geosearch.store.unscanned import Stored
 from geosearch.text.places import Place, places_in
+from geosearch.text.tokens import split_humps
 
 TABLES: dict[Stored, Table] = {Stored.SERVICE: services, Stored.ARTICLE: articles, Stored.PAGE: pages}
 
@@ -75,7 +76,7 @@ def _service(service: Row[*tuple[Any, ...]], rows: Sequence[Row[*tuple[Any, ...]
         Document(
             About.LAYER,
             title=row.title or row.name,
-            text=_paragraphs(row.title, row.abstract, *row.keywords, row.name),
+            text=_paragraphs(row.title, row.abstract, *row.keywords, row.name, *{split_humps(row.name)} - {row.name}),
             footprints=list(filter(None, [box_of(row)])),
             layer=row.name,
             **where,

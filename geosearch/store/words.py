@@ -4,7 +4,7 @@ They are made here because PostgreSQL's own parser keeps a Chinese sentence or `
 """
 
 from geosearch.ogc.records import Layer, Service
-from geosearch.text.tokens import index_tokens
+from geosearch.text.tokens import index_tokens, split_humps
 from geosearch.vocabulary import Vocabulary
 
 # GIN knows no weights, so these two marks let it find a title's words, and a service's layers, by itself.
@@ -21,7 +21,11 @@ _MAX_KEYWORDS = 200
 
 def layer_concepts(vocabulary: Vocabulary, layer: Layer) -> dict[str, str]:
     """Return each with the weight of the best field that it is in."""
-    fields = [f"{layer.title or ''}\n\n{layer.name}", "\n\n".join(layer.keywords[:_MAX_KEYWORDS]), layer.abstract or ""]
+    fields = [
+        f"{layer.title or ''}\n\n{split_humps(layer.name)}",
+        "\n\n".join(layer.keywords[:_MAX_KEYWORDS]),
+        layer.abstract or "",
+    ]
     title, keywords, abstract = (f"{text[:_MAX_CHARACTERS]}\n\n" for text in fields)
     concepts: dict[str, str] = {}
     for hit in vocabulary.finder().find(title + keywords + abstract):

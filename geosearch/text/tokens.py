@@ -38,9 +38,13 @@ def search_tokens(text: str) -> list[str]:
     return list(map(_singular, tokens(text)))
 
 
+def split_humps(name: str) -> str:
+    return _CAMEL_HUMP.sub(" ", name)
+
+
 def split_tokens(text: str) -> list[str]:
     """With landUse as two words."""
-    return search_tokens(_CAMEL_HUMP.sub(" ", text))
+    return search_tokens(split_humps(text))
 
 
 def is_pair(token: str) -> bool:

@@ -3,7 +3,7 @@
 import logging
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, case, delete, exists, func, select, update
 
 from geosearch.monitor.collection.errands import Errand, store_errands
 from geosearch.store.pages import address_id
@@ -64,8 +64,9 @@ def reader_name(source_id: int) -> str:
 
 def end_rounds(connection: Connection) -> None:
     finished = _UNDER_WAY, ~exists().where(source_links.c.source_id == sources.c.id, _WAITING)
-    ended = update(sources).where(*finished).values(ended_at=func.now()).returning(sources.c.url, sources.c.problem)
-    for url, problem in connection.execute(ended):
+    settled_at = func.coalesce(sources.c.settled_at, case((sources.c.yielded_at.is_not(None), func.now())))
+    ended = update(sources).where(*finished).values(ended_at=func.now(), settled_at=settled_at)
+    for url, problem in connection.execute(ended.returning(sources.c.url, sources.c.problem)):
         if problem:
             log.warning("The source %s is failing: %s", redact(url), problem)
 

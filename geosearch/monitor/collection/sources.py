@@ -62,6 +62,7 @@ def add_source(
         "selectors": selectors.model_dump(),
         "started_at": None,
         "ended_at": None,
+        "settled_at": None,
         "problem": None,
     }
     new = insert(sources).values(url=urls[0], **given).on_conflict_do_update(index_elements=["url"], set_=given)

@@ -129,6 +129,9 @@ pages = Table(
     required("fetched_at", Moment),
     required("concepts", ARRAY(Text), "{}"),
     required("vocabulary", Text, ""),
+    required("media", JSONB, "[]"),
+    # Why it has no text, as with a scanned PDF.
+    Column("problem", Text),
     Index("pages_by_site", "site"),
     Index("pages_by_time", "fetched_at"),
 )

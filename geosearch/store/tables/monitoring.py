@@ -22,6 +22,8 @@ sources = Table(
     Column("ended_at", Moment),
     Column("problem", Text),
     Column("yielded_at", Moment),
+    # When its first fruitful round ended. What came before is its archive.
+    Column("settled_at", Moment),
 )
 
 source_links = Table(
@@ -52,6 +54,9 @@ articles = Table(
     required("places", ARRAY(Text)),
     required("concepts", ARRAY(Text)),
     required("vocabulary", Text),
+    required("media", JSONB, "[]"),
+    # Why it has no text, as with a scanned PDF.
+    Column("problem", Text),
     Index("articles_by_source", "source_id", "collected_at"),
     Index("articles_by_date", text("coalesce(published_at, collected_at) DESC"), "id"),
     Index("articles_by_concept", "concepts", postgresql_using="gin"),
@@ -89,7 +94,8 @@ alerts = Table(
     "alerts",
     metadata,
     serial(BigInteger),
-    owned_by("watch", table="watches"),
+    # Null for an early warning that no watch covers.
+    Column("watch_id", ForeignKey("watches.id", ondelete="CASCADE")),
     required("raised_at", Moment, func.now()),
     required("kind", Text),
     required("looked_back", Boolean),
@@ -106,6 +112,7 @@ alerts = Table(
     Column("service_id", Text),
     Column("layer", Text),
     Column("published_at", Moment),
+    Column("warning_id", Integer),
     Index("alerts_by_watch", "watch_id", "id"),
 )
 

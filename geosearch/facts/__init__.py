@@ -1,0 +1,1 @@
+"""Reads crop figures out of text."""
