@@ -14,6 +14,7 @@ from geosearch.news.document import Document, names
 from geosearch.news.furniture import with_ancestors
 from geosearch.news.pagers import find_pagers
 from geosearch.news.prose import UNSEEN, Element, collapse, is_data_row, label, paragraphs, width
+from geosearch.text.tables import flatten_tables
 
 # Classes and ids in Discuz!, PHPWind, Tieba, XenForo, vBulletin, MyBB, Discourse, SMF, bbPress and Flarum.
 _POST = re.compile(
@@ -54,7 +55,7 @@ def body_text(page: Document, furniture: set[Element], title: str, expression: s
     marked = _outermost(page, (e for e in page.elements if _ARTICLE.search(_marks(e)) and e not in furniture))
     _empty(page, [*filter(_is_pager_box, find_pagers(page)), *filter(_is_unseen, page.elements)], chosen + marked)
     if selected or chosen:
-        lines += (line for element in chosen for line in paragraphs(element))
+        lines += (line for element in chosen for line in _lines(element))
     else:
         _empty(page, furniture, marked)
         lines = _marked(marked) or _unmarked(page)
@@ -62,16 +63,21 @@ def body_text(page: Document, furniture: set[Element], title: str, expression: s
     return "\n\n".join(line for line in lines if not _is_tool(line))
 
 
+def _lines(element: Element) -> list[str]:
+    flatten_tables(element)
+    return paragraphs(element)
+
+
 def _marked(containers: list[Element]) -> list[str]:
     """Return the fullest container's text, with that of others marked in the same way."""
     lines: dict[str | None, list[str]] = defaultdict(list)
     for container in containers:
-        lines[container.get("class")] += paragraphs(container)
+        lines[container.get("class")] += _lines(container)
     return max(lines.values(), key=_size, default=[])
 
 
 def _unmarked(page: Document) -> list[str]:
-    densest = paragraphs(densest_block(page.root))
+    densest = _lines(densest_block(page.root))
     if _size(densest) < _SHORT or not _is_modest(page):
         return densest
     # trafilatura finds leads and later sections too, but must not lose what is plainly the article.
