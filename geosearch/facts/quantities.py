@@ -1,0 +1,106 @@
+"""Finds amounts with their units: 3300多万亩, 17.3 mln tonnes, 56 bushels per acre."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from geosearch.facts.fact import Measure
+from geosearch.facts.numerals import ENGLISH_NUMBERS, SCALES, chinese_number
+
+# Tonnes, or a container whose weight depends on what it holds.
+Weight = float | Literal["bushel", "bale", "bag"]
+
+MU = 1 / 15
+_WEIGHT_NAMES: dict[Weight, str] = {
+    1.0: "吨,噸,公吨,t,mt,ton,tons,tonne,tonnes,metric ton,metric tons,metric tonnes",
+    1e6: "mmt",
+    1e3: "kt,tmt",
+    1e-3: "公斤,千克,kg,kgs,kilos,kilograms,kilogrammes",
+    5e-4: "斤,市斤,jin",
+    0.05: "担",
+    0.1: "quintal,quintals,centners,dt",
+    0.90718474: "short tons",
+    1.0160469: "long tons",
+    0.045359237: "cwt,hundredweight",
+    0.00045359237: "lb,lbs,pounds",
+    "bushel": "bu,bushel,bushels",
+    "bale": "bales,480-pound bales,480-lb bales,480 lb bales,480 lb. bales",
+    "bag": "bags,60-kg bags,60 kg bags,60-kilo bags,60 kilo bags,60-kilogram bags",
+}
+_AREA_NAMES = {1.0: "公顷,公頃,hm2,hm²,ha,hectare,hectares", MU: "亩,畝,mu", 0.40468564224: "英亩,acre,acres,ac"}
+_WEIGHTS = {name: weight for weight, names in _WEIGHT_NAMES.items() for name in names.split(",")}
+_AREAS = {name: hectares for hectares, names in _AREA_NAMES.items() for name in names.split(",")}
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(re.escape(name).replace(r"\ ", r"\s{1,3}") for name in sorted(names, key=len, reverse=True))
+
+
+_UNIT = (
+    rf"(?:(?P<weight>{_any_of(_WEIGHTS)})"
+    rf"(?:\.?\s?(?:[/／每·]|per\s|an?\s|to\sthe\s|(?=ha-1))\s?(?:harvested\s|planted\s)?(?P<per>{_any_of(_AREAS)})(?:-1)?)?"
+    rf"|(?P<area>{_any_of(_AREAS)}))(?![a-z])"
+)
+_DIGITS = r"\d{1,3}(?:[, \u202f]\d{3}(?!\d)){1,4}(?:\.\d{1,6})?|\d{1,12}(?:\.\d{1,6})?"
+_NUMERAL = "零〇一二两三四五六七八九十百千万萬亿億"
+_CHINESE = re.compile(
+    rf"(?<![\d.{_NUMERAL}])(?P<number>[\d{_NUMERAL}](?:[\d.{_NUMERAL}点多余 ]|,(?=\d{{3}})){{0,20}}?){_UNIT}", re.I
+)
+_ENGLISH = re.compile(
+    rf"(?<![\w.$£€])(?<!\d,)(?P<number>{_DIGITS}|{_any_of(ENGLISH_NUMBERS)})(?![.,]?\d)"
+    rf"(?:[\s-]{{0,3}}(?P<scale>{_any_of(SCALES)})(?![a-z])\.?)?(?:[\s-]{{0,3}}{_UNIT})?(?![a-z])",
+    re.I,
+)
+_HEADING = re.compile(
+    rf"(?<![a-z\d])(?:(?P<scale>{_any_of(SCALES)}|1[, ]?000|10[, ]?000|000s?|[百千]?万|[亿千](?!克))s?\.?\s?(?:of\s)?)?{_UNIT}",
+    re.I,
+)
+_HEADING_SCALES = {"1000": 1e3, "10000": 1e4, "000": 1e3, "000s": 1e3}
+# Whatever holds a figure holds this.
+ANY_FIGURE = re.compile(
+    rf"[\d{_NUMERAL}多余] ?[吨噸斤亩畝担公千市英]|(?:\d|\b(?:{_any_of(SCALES)})\.?|[万亿千])[\s-]{{0,3}}{_UNIT}", re.I
+)
+
+
+class Unit(NamedTuple):
+    weight: Weight | None
+    hectares: float | None
+
+    @property
+    def measure(self) -> Measure:
+        return "area" if self.weight is None else "output" if self.hectares is None else "yield"
+
+
+class Quantity(NamedTuple):
+    number: float
+    scale: float
+    unit: Unit | None
+
+
+def chinese_quantities(text: str) -> Iterator[tuple[int, int, Quantity]]:
+    for match in _CHINESE.finditer(text):
+        if (number := chinese_number(match["number"])) is not None:
+            yield *match.span(), Quantity(number, 1, _unit(match))
+
+
+def english_quantities(text: str) -> Iterator[tuple[int, int, Quantity]]:
+    """Numbers such as 2,138,000 and 11.72 mln are yielded too, since they may borrow a neighbour's unit."""
+    for match in _ENGLISH.finditer(text):
+        written, unit = match["number"].lower(), _unit(match)
+        if unit or match["scale"] or "," in written or "." in written:
+            number = ENGLISH_NUMBERS.get(written) or float(re.sub(r"[^\d.]", "", written))
+            yield *match.span(), Quantity(number, SCALES.get((match["scale"] or "").lower(), 1), unit)
+
+
+def heading_units(text: str) -> Iterator[tuple[int, int, Quantity]]:
+    """Yield what a 1 stands for under a heading such as 万吨 or 1,000 acres."""
+    for match in _HEADING.finditer(text):
+        written = re.sub("[, ]", "", match["scale"] or "1").lower()
+        scale = SCALES.get(written) or _HEADING_SCALES.get(written) or chinese_number(written) or 1
+        yield *match.span(), Quantity(1, scale, _unit(match))
+
+
+def _unit(match: re.Match[str]) -> Unit | None:
+    weight = _WEIGHTS.get(" ".join((match["weight"] or "").lower().split()))
+    hectares = _AREAS.get((match["per"] or match["area"] or "").lower())
+    return Unit(weight, hectares) if weight or hectares else None
