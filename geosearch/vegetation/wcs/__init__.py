@@ -1,0 +1,1 @@
+"""Gets a raster a year from a Web Coverage Service."""
