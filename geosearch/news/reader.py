@@ -9,9 +9,12 @@ from geosearch.news.headline import find_headline
 from geosearch.news.json_feeds import read_json_feed
 from geosearch.news.listing import read_listing
 from geosearch.news.pagers import next_of_article
+from geosearch.news.pdfs import attached_pdfs, read_pdf_article
 from geosearch.news.prose import printable
 from geosearch.news.records import ArticlePage, Item, ItemList, Selectors
+from geosearch.text.media import media_in
 from geosearch.text.pages import decode
+from geosearch.text.pdf import is_pdf
 
 _GENERAL_RULES = Selectors()
 _NOT_TEXT = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"Rar!", b"\x1f\x8b")
@@ -28,15 +31,20 @@ def read_list(url: str, data: bytes, content_type: str | None, selectors: Select
 
 
 def read_article(url: str, data: bytes, content_type: str | None, selectors: Selectors = _GENERAL_RULES) -> ArticlePage:
-    """Read one page of an article or a forum thread."""
+    """Read one page of an article or a forum thread, or a whole PDF."""
+    if is_pdf(data):
+        return read_pdf_article(url, data)
     page = Document(url, _source(data, content_type))
     furniture = find_furniture(page)
     title = find_headline(page, furniture, selectors.title)
     published = publication_date(page, furniture, title, selectors.date)
     next_page = next_of_article(page, selectors.next)
+    media, attachments = media_in(page.root, page.base, furniture), list(attached_pdfs(page, furniture))
     # Last, since it cuts the page down to the article.
     text = body_text(page, furniture, title, selectors.text)
-    return ArticlePage(title=title, published=published, text=text, next=next_page)
+    return ArticlePage(
+        title=title, published=published, text=text, next=next_page, media=media, attachments=attachments
+    )
 
 
 def _source(data: bytes, content_type: str | None) -> str:

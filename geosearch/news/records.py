@@ -3,6 +3,8 @@
 from lxml import etree
 from pydantic import AwareDatetime, BaseModel, field_validator
 
+from geosearch.text.media import Medium
+
 
 class Selectors(BaseModel, frozen=True, extra="forbid"):
     """XPath expressions for a site where the general rules fail. Each may select elements, attributes or strings."""
@@ -37,6 +39,8 @@ class Item(BaseModel, frozen=True):
     complete: bool = False
     # Changes when the entry is updated or the thread gets a reply.
     revision: str = ""
+    media: list[Medium] = []
+    problem: str | None = None
 
 
 class ItemList(BaseModel, frozen=True):
@@ -51,3 +55,8 @@ class ArticlePage(BaseModel, frozen=True):
     published: AwareDatetime | None = None
     text: str = ""
     next: str | None = None
+    media: list[Medium] = []
+    # Links that may be to PDFs.
+    attachments: list[str] = []
+    # Why text is missing, as with a scanned PDF.
+    problem: str | None = None

@@ -1,0 +1,137 @@
+"""A script that turns a PDF on standard input into JSON Lines: its properties, and then a page a line.
+
+It is a process of its own because PDFium is not thread-safe, and nothing else can stop it on a hostile file. It imports
+nothing of ours, so that it starts quickly.
+"""
+
+import ctypes
+import json
+import math
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, pairwise
+from statistics import median, mode
+from typing import Any, NamedTuple
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+_MAX_BYTES = 2**30
+_MAX_PAGE_CHARACTERS = 100_000
+_MAX_PAGE_LINKS = 1000
+# PDFium gives the first for a hyphen that ends a line.
+_HYPHENS = {0x02: "-", 0xAD: "-", 0xFFFE: "-"}
+
+
+class Glyph(NamedTuple):
+    text: str
+    left: float
+    right: float
+    middle: float
+    size: float
+
+
+def main(max_pages: int, seconds: int) -> None:
+    _limit_resources(seconds)
+    try:
+        document = pdfium.PdfDocument(sys.stdin.buffer.read())
+    except pdfium.PdfiumError as error:
+        _write({"encrypted": error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)})
+        return
+    _write({"pages": len(document), "title": _property(document, "Title"), "date": _property(document, "CreationDate")})
+    for number in range(min(len(document), max_pages)):
+        with suppress(pdfium.PdfiumError):
+            page = document[number]
+            _write(_sheet(document, page))
+            page.close()
+
+
+def _limit_resources(seconds: int) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        # The limit on time holds even if the parent dies.
+        for kind, most in (resource.RLIMIT_AS, _MAX_BYTES), (resource.RLIMIT_CPU, seconds), (resource.RLIMIT_CORE, 0):
+            with suppress(ValueError, OSError):
+                resource.setrlimit(kind, (most, most))
+
+
+def _write(record: dict[str, Any]) -> None:
+    print(json.dumps(record), flush=True)
+
+
+def _property(document: pdfium.PdfDocument, name: str) -> str:
+    try:
+        return "".join(map(_printable, map(ord, document.get_metadata_value(name)[:1000])))
+    except UnicodeError:
+        return ""
+
+
+def _sheet(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> dict[str, Any]:
+    text = page.get_textpage()
+    return {
+        "lines": [_line(glyphs) for glyphs in _rows(_glyphs(text))],
+        "links": list(islice(_links(document, page, text), _MAX_PAGE_LINKS)),
+        "has_image": any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])),
+    }
+
+
+def _glyphs(text: pdfium.PdfTextPage) -> Iterator[Glyph]:
+    """Yield the characters, turned so that most run from left to right. A space goes with the one after it."""
+    count = min(text.count_chars(), _MAX_PAGE_CHARACTERS)
+    angles = [raw.FPDFText_GetCharAngle(text, index) for index in range(0, count, 7)]
+    turn = 1j ** mode([round(angle / (math.pi / 2)) for angle in angles] or [0])
+    box, space = raw.FS_RECTF(), ""
+    for index in range(count):
+        character = _printable(raw.FPDFText_GetUnicode(text, index))
+        if character == " ":
+            space = " "
+        elif character and raw.FPDFText_GetLooseCharBox(text, index, box):
+            one, other = complex(box.left, box.bottom) * turn, complex(box.right, box.top) * turn
+            left, right = sorted((one.real, other.real))
+            yield Glyph(space + character, left, right, (one.imag + other.imag) / 2, abs(one.imag - other.imag))
+            space = ""
+
+
+def _printable(code: int) -> str:
+    character = _HYPHENS.get(code) or chr(min(code, sys.maxunicode))
+    return " " if character.isspace() else character if character.isprintable() else ""
+
+
+def _rows(glyphs: Iterator[Glyph]) -> Iterator[list[Glyph]]:
+    row: list[Glyph] = []
+    for glyph in glyphs:
+        if row and abs(glyph.middle - row[-1].middle) > 0.6 * max(glyph.size, row[-1].size):
+            yield row
+            row = []
+        row.append(glyph)
+    if row:
+        yield row
+
+
+def _line(glyphs: list[Glyph]) -> dict[str, Any]:
+    """Split a line wherever a gap is too wide for a space."""
+    size = median(glyph.size for glyph in glyphs)
+    runs = [[glyphs[0]]]
+    for before, glyph in pairwise(glyphs):
+        if glyph.left - before.right > 0.8 * size:
+            runs.append([])
+        runs[-1].append(glyph)
+    cells = [("".join(glyph.text for glyph in run).strip(), run[0].left, run[-1].right) for run in runs]
+    return {"cells": cells, "height": median(glyph.middle for glyph in glyphs), "size": size}
+
+
+def _links(document: pdfium.PdfDocument, page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Iterator[tuple[str, str]]:
+    position, link, box = ctypes.c_int(0), raw.FPDF_LINK(), raw.FS_RECTF()
+    address = ctypes.create_string_buffer(8192)
+    while raw.FPDFLink_Enumerate(page, position, link):
+        action = raw.FPDFLink_GetAction(link)
+        if action and 1 < raw.FPDFAction_GetURIPath(document, action, address, len(address)) <= len(address):
+            raw.FPDFLink_GetAnnotRect(link, box)
+            label = text.get_text_bounded(box.left, box.bottom, box.right, box.top)[:200]
+            yield address.value.decode(errors="ignore"), "".join(map(_printable, map(ord, label)))
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
