@@ -5,6 +5,7 @@ from geosearch.api import (
     alerts,
     crawls,
     csw,
+    facts,
     findings,
     landing,
     layers,
@@ -13,6 +14,7 @@ from geosearch.api import (
     records,
     search,
     steering,
+    topics,
     watches,
 )
 from geosearch.api.addresses import ForgivingSlashes
@@ -48,6 +50,8 @@ def create_app(context: Context | None) -> FastAPI:
         watches,
         alerts,
         news,
+        facts,
+        topics,
         operations,
     ):
         app.include_router(routes.router)

@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import Depends, Query
 from pydantic import BeforeValidator, Field
 
+from geosearch.monitor.areas import Area
 from geosearch.ogc.records import ServiceType
 
 TypeFilter = Annotated[
@@ -38,3 +39,10 @@ ServiceId = Annotated[str, Field(description="The id of the one service to searc
 _TOPIC = "A concept of the vocabulary, by its id or any of its names, or a category."
 Topic = Annotated[str, Field(description=_TOPIC, examples=["drought"])]
 TopicFilter = Annotated[str | None, Query(description=_TOPIC, examples=["drought"], max_length=500)]
+
+
+def _area(bbox: Annotated[Bbox, Query()] = "", place: Annotated[PlaceName, Query(max_length=500)] = "") -> Area | None:
+    return Area.parse(bbox, place)
+
+
+AreaFilter = Annotated[Area | None, Depends(_area)]

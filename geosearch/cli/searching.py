@@ -71,7 +71,7 @@ def search(facets: bool, csv: bool, as_json: bool, **asked: Any) -> None:
 
 def _describe(feature: Feature) -> Iterator[str]:
     layer = feature.properties
-    yield f"{layer.title}  [{layer.name}]  {box_text(feature.bbox)}"
+    yield f"{layer.title}  [{layer.name}]  {box_text(feature.bbox)}  id {feature.id}"
     if layer.snippet and layer.snippet != layer.title:
         yield f"    {layer.snippet}"
     yield f"    {layer.service_type} {layer.service_url}{'  (needs a key)' if layer.needs_key else ''}"

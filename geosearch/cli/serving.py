@@ -11,7 +11,7 @@ from geosearch.api.auth import token_file
 from geosearch.cli import options
 from geosearch.cli.crawl_report import tally
 from geosearch.cli.output import tell
-from geosearch.demo import sample_web, set_up_monitoring
+from geosearch.demo import Press, sample_web, set_up_monitoring
 from geosearch.jobs.foreground import run_collection, run_crawl
 from geosearch.jobs.worker import background_worker
 from geosearch.robot.crawls import Rules, State
@@ -59,7 +59,8 @@ def demo(port: int) -> None:
         listener = stack.enter_context(server.listen("127.0.0.1", port))
         home = Path(stack.enter_context(TemporaryDirectory(prefix="geosearch-demo-")))
         settings = load_settings(home=home).model_copy(update={"database_url": None})
-        origin = stack.enter_context(sample_web(0))
+        press = Press()
+        origin = stack.enter_context(sample_web(0, press))
         database = stack.enter_context(open_database(settings))
         quick = settings.model_copy(update={"delay": 0})
         tell(f"Crawling the sample web at {origin}/")
@@ -69,6 +70,8 @@ def demo(port: int) -> None:
             return
         tell(f"Found {tally(crawl)}. Collecting its news.")
         database.call(set_up_monitoring, quick, origin)
+        run_collection(database, quick, lambda _: None)
+        press.publish_latest()
         run_collection(database, quick, lambda _: None)
         _announce(server.address_of(listener), settings)
         with background_worker(database, settings):

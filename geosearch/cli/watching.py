@@ -27,6 +27,7 @@ _criteria = options.together(
     click.option("--place", metavar="NAME", help="Only layers that touch this place, and texts that name it."),
     click.option("--bbox", metavar="W,S,E,N", help="In place of a place: a box in degrees."),
     click.option("--host", "hosts", multiple=True, help="Only this host and its subdomains. Repeatable."),
+    click.option("--warnings/--no-warnings", default=None, help="Tell of every early warning, whatever its concept."),
     click.option("--outages/--no-outages", default=None, help="Tell of services that go down and come back."),
 )
 _notify = partial(
@@ -125,7 +126,11 @@ def _first_few(terms: list[str], count: int) -> list[str]:
 
 
 def _describe(watch: Watch) -> list[str]:
-    wanted = [*watch.concepts, *_first_few(watch.terms, watch.term_count), *(["outages"] if watch.outages else [])]
+    wanted = [
+        *watch.concepts,
+        *_first_few(watch.terms, watch.term_count),
+        *(name for name in ("outages", "warnings") if getattr(watch, name)),
+    ]
     where = [each for each in (watch.place, watch.bbox, *watch.hosts) if each]
     lines = [
         f"{watch.name}: {', '.join(wanted)}{''.join(f' in {each}' for each in where)}; {counted(watch.alerts, 'alert')}"
@@ -142,4 +147,4 @@ def _describe(watch: Watch) -> list[str]:
 
 def _alert_lines(alert: Alert) -> list[str]:
     first, *rest = alert.lines()
-    return [f"{alert.id}  {alert.raised_at:%Y-%m-%d %H:%M}  {alert.watch}: {first}", *rest]
+    return [f"{alert.id}  {alert.raised_at:%Y-%m-%d %H:%M}  {alert.watch or alert.kind}: {first}", *rest]

@@ -1,14 +1,19 @@
 """The sample web's news, read from `news.toml`. Its dates count back from today, so that it is always fresh."""
 
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
+from random import Random
+from typing import Any
 
 from geosearch.demo.replies import Reply, render
 from geosearch.demo.request import Parameters
 
 _ON_A_PAGE = 10
+_HELD_BACK_DAYS = 3
+_YEARS = 10
 
 
 @dataclass(frozen=True)
@@ -32,9 +37,14 @@ class Outlet:
 
 
 class Press:
+    """It holds back its latest days until it is told, so that they come as news and not as part of an archive."""
+
     def __init__(self) -> None:
-        outlets = tomllib.loads(Path(__file__).with_name("news.toml").read_text("utf-8"))["outlets"]
-        self.outlets = [_outlet(**outlet) for outlet in outlets]
+        self._content = tomllib.loads(Path(__file__).with_name("news.toml").read_text("utf-8"))
+        self.outlets = self._outlets(_HELD_BACK_DAYS)
+
+    def publish_latest(self) -> None:
+        self.outlets = self._outlets(0)
 
     def answer(self, path: str, parameters: Parameters) -> Reply | None:
         for outlet in self.outlets:
@@ -49,7 +59,31 @@ class Press:
                 )
         return None
 
+    def _outlets(self, least_age: int) -> list[Outlet]:
+        outlets = []
+        for outlet in self._content["outlets"]:
+            stories = [Story(title, body, days_ago) for days_ago, title, body in outlet["stories"]]
+            stories += (story for report in outlet.get("harvests", ()) for story in _yearly_reports(**report))
+            stories.sort(key=lambda story: story.days_ago)
+            by_path = {
+                f"{outlet['path']}{9000 - n}.html": story
+                for n, story in enumerate(stories)
+                if story.days_ago >= least_age
+            }
+            outlets.append(Outlet(outlet["path"], outlet["name"], outlet["language"], by_path))
+        return outlets
 
-def _outlet(path: str, name: str, language: str, stories: list[tuple[int, str, str]]) -> Outlet:
-    told = [Story(title, body, days_ago) for days_ago, title, body in sorted(stories)]
-    return Outlet(path, name, language, {f"{path}{9000 - n}.html": story for n, story in enumerate(told)})
+
+def _yearly_reports(title: str, sentence: str, figures: list[list[Any]]) -> Iterator[Story]:
+    """One for each of the last years. Each figure wanders about its own trend."""
+    today = datetime.now(UTC).date()
+    for age in range(1, _YEARS + 1):
+        year, sentences = today.year - age, []
+        for region, crop, area, output in figures:
+            chance = Random(f"{region} {crop} {age}")
+            sown = (1 - 0.008 * age) * chance.uniform(0.96, 1.04)
+            grown = sown * (1 - 0.012 * age) * chance.uniform(0.9, 1.08)
+            sentences.append(
+                sentence.format(year=year, region=region, crop=crop, area=area * sown, output=output * grown)
+            )
+        yield Story(title.format(year=year), " ".join(sentences), (today - date(year, 12, 1)).days)

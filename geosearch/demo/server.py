@@ -16,9 +16,9 @@ PROTOCOLS = {"WMS": wms.answer, "WFS": wfs.answer}
 
 
 @contextmanager
-def sample_web(port: int) -> Iterator[str]:
+def sample_web(port: int, press: Press | None = None) -> Iterator[str]:
     """Serve it in the background and yield its origin. Port 0 is any; a busy one raises OSError."""
-    with _Server(port) as server:
+    with _Server(port, press or Press()) as server:
         Thread(target=server.serve_forever, kwargs={"poll_interval": 0.05}, name="sample web", daemon=True).start()
         try:
             yield server.origin
@@ -29,10 +29,10 @@ def sample_web(port: int) -> Iterator[str]:
 class _Server(ThreadingHTTPServer):
     request_queue_size = 64  # A map client asks for many tiles at once.
 
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, press: Press) -> None:
         self.pages = {page.path: page for page in read_pages()}
         self.services = read_services()
-        self.press = Press()
+        self.press = press
         super().__init__(("127.0.0.1", port), _Handler)
         self.origin = f"http://127.0.0.1:{self.server_port}"
 

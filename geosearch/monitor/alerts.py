@@ -18,6 +18,7 @@ class About(StrEnum):
     SERVICE = "service"
     PAGE = "page"
     ARTICLE = "article"
+    WARNING = "warning"
     DOWN = "down"
     RECOVERED = "recovered"
 
@@ -37,11 +38,12 @@ class Catch(BaseModel):
     service_id: str | None = None
     layer: str | None = None
     published_at: datetime | None = None
+    warning_id: int | None = None
 
 
 class Alert(Catch):
     id: int
-    watch: str
+    watch: str | None = Field(description="Null for an early warning that no watch covers.")
     raised_at: datetime
     looked_back: bool = Field(description="It was stored before the watch looked for it.")
 
@@ -62,7 +64,7 @@ class Alert(Catch):
 
 
 def alerts_query() -> Select[*tuple[Any, ...]]:
-    return select(alerts, watches.c.name.label("watch")).join(watches).where(~is_blocked(alerts.c.site))
+    return select(alerts, watches.c.name.label("watch")).outerjoin(watches).where(~is_blocked(alerts.c.site))
 
 
 def list_alerts(connection: Connection, watch: str | None, after: int, limit: int, offset: int) -> Slice[Alert]:

@@ -1,6 +1,6 @@
 """Where a watch or a query looks: a place or a box."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,6 +8,7 @@ from geosearch.ogc.boxes import overlap, width
 from geosearch.ogc.records import Box
 from geosearch.ogc.where import named_box
 from geosearch.text.places import Place, place_by_id, wider_places
+from geosearch.text.places.gazetteer import load_gazetteer
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,17 @@ class Area:
             for place in places
         )
 
+    def place_ids(self) -> list[str]:
+        """Whatever lies in one of these is in the area. A country has to be in a box whole."""
+        if self.place:
+            return [self.place.id]
+        inside = (place for place in load_gazetteer().places.values() if self.holds(place))
+        return [place.id for place in inside if place.kind != "country" or self._encloses(Box(*place.box))]
+
+    def _encloses(self, box: Box) -> bool:
+        corners = ((box.west, box.south), (box.east, box.north))
+        return all(overlap(self.box, Box(*corner, *corner)) for corner in corners)
+
     def _lies_in(self, place: Place) -> bool:
         return place in wider_places(self.place) if self.place else overlap(Box(*place.box), middle_of(self.box))
 
@@ -41,6 +53,12 @@ class Area:
 def middle_of(box: Box) -> Box:
     longitude, latitude = (box.west + width(box) / 2 + 180) % 360 - 180, (box.south + box.north) / 2
     return Box(longitude, latitude, longitude, latitude)
+
+
+def regions_of(place_ids: Iterable[str]) -> list[str]:
+    """These places, and those that they are part of."""
+    places = filter(None, map(place_by_id, place_ids))
+    return list(dict.fromkeys(each.id for place in places for each in (place, *wider_places(place))))
 
 
 def labels_of(place_ids: Sequence[str]) -> list[str]:

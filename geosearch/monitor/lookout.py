@@ -1,6 +1,6 @@
 """One watch, ready to hold documents against."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -48,6 +48,7 @@ class Sighting(NamedTuple):
 class Lookout:
     def __init__(self, criteria: Criteria, vocabulary: Vocabulary) -> None:
         self.outages = criteria.outages
+        self._warnings = criteria.warnings
         self._hosts = tuple(f".{host}" for host in criteria.hosts)
         self._area = Area.parse(criteria.bbox, criteria.place)
         self._veto = Matcher(criteria.veto) if criteria.veto else None
@@ -66,6 +67,11 @@ class Lookout:
         """Whether this service's outages are of interest."""
         on_host = not self._hosts or f".{service.site}".endswith(self._hosts)
         return bool(self.sightings(service)) if self.has_words else on_host and self._covers(service)
+
+    def heeds(self, evidence: Sequence[Document]) -> bool:
+        """Whether an early warning is of interest, by the articles that gave rise to it."""
+        concerns = self._covers if self._warnings else self.sightings
+        return 2 * sum(bool(concerns(article)) for article in evidence) >= len(evidence)
 
     def _in(self, document: Document) -> list[Sighting]:
         hits = sorted((hit for find in self._finders for hit in find(document.text)), key=lambda hit: hit.start)

@@ -1,4 +1,4 @@
-"""Holds what is stored against the watches, a batch to a transaction.
+"""Holds what is stored against the watches, and passes it on to the analysis, a batch to a transaction.
 
 One scan runs at a time, so alerts are committed in the order of their ids, which receivers count on.
 """
@@ -7,10 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from sqlalchemy import Connection, Row, Text, cast, delete, func, select, text, update
 
 from geosearch.monitor.alerts import About, Catch
+from geosearch.monitor.analysis.figures import read_figures
+from geosearch.monitor.analysis.intake import analyse
 from geosearch.monitor.documents import TABLES, Document, load_documents
 from geosearch.monitor.lookout import Lookout, Sighting, catch_in, first_of_each_term
 from geosearch.monitor.watches import Criteria
@@ -73,6 +76,14 @@ def _scan(connection: Connection, batch: Sequence[Row[*tuple[Any, ...]]], lookou
         for service, outage in _outages(connection, keys[Stored.CHANGE]):
             for id, lookout in minders.items():
                 _raise(connection, id, [outage] if lookout.minds(service) else [])
+    for kind in (Stored.PAGE, Stored.ARTICLE):
+        if keys[kind]:
+            read_figures(connection, TABLES[kind], list(map(UUID, keys[kind])))
+    for warning in analyse(connection, list(map(UUID, keys[Stored.ARTICLE]))):
+        evidence = load_documents(connection, Stored.ARTICLE, [str(article.id) for article in warning.evidence])
+        heeding: list[int | None] = [id for id, lookout in lookouts.items() if lookout.heeds(evidence)]
+        for heeder in heeding or [None]:
+            _raise(connection, heeder, [warning.as_catch()])
 
 
 def _look_back(connection: Connection, watch: Row[*tuple[Any, ...]], lookout: Lookout) -> None:
@@ -125,5 +136,5 @@ def _outages(connection: Connection, change_ids: Sequence[str]) -> Iterator[tupl
             yield service, catch_in(service, About.DOWN if is_down else About.RECOVERED, **found)
 
 
-def _raise(connection: Connection, watch_id: int, caught: Sequence[Catch], looked_back: bool = False) -> None:
+def _raise(connection: Connection, watch_id: int | None, caught: Sequence[Catch], looked_back: bool = False) -> None:
     append(connection, alerts, [{"watch_id": watch_id, "looked_back": looked_back, **dict(each)} for each in caught])

@@ -28,12 +28,15 @@ class Criteria(BaseModel, extra="forbid"):
     place: Text | None = Field(None, examples=["Henan"])
     bbox: Text | None = Field(None, examples=["110,31,117,36"])
     hosts: list[Text] = Field([], description="Only these hosts and their subdomains.")
+    warnings: bool = Field(False, description="Tell of every early warning in the area, whatever its concept.")
     outages: bool = Field(False, description="Also tell of services that go down and come back.")
 
     def checked(self, most_terms: int) -> Self:
         """Return them in their one spelling, or raise what is wrong."""
-        if not (self.terms or self.concepts or self.outages):
-            raise BadParameter("terms", "a watch needs terms, concepts or outages, such as the concept drought")
+        if not (self.terms or self.concepts or self.outages or self.warnings):
+            raise BadParameter(
+                "terms", "a watch needs terms, concepts, outages or warnings, such as the concept drought"
+            )
         for terms in (self.terms, self.veto):
             check_terms(terms, most=most_terms)
         for name in self.concepts:

@@ -1,6 +1,6 @@
 """Writes many rows with one statement."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Table, TextClause, text
 Row = Mapping[str, Any]
 
 
-def as_json(rows: Sequence[Any]) -> str:
+def as_json(rows: Collection[Any]) -> str:
     """Rows travel as one JSON value, which is several times cheaper to build than a parameter for each cell."""
     return orjson.dumps(rows, default=tuple).decode()
 

@@ -92,4 +92,11 @@ def test_the_demo_serves_results_from_a_folder_of_its_own(tmp_path):
         assert {source["status"] for source in httpx2.get(f"{address}/sources").json()} == {"ok"}
         alerts = httpx2.get(f"{address}/alerts?limit=100").json()["items"]
         assert {alert["term"] for alert in alerts} == {"drought", "locust", "非洲猪瘟"}
+        [warning] = [alert for alert in alerts if alert["kind"] == "warning"]
+        assert "drought in Henan" in warning["title"]
+        topics = httpx2.get(f"{address}/topics").json()["items"]
+        assert len(topics) >= 4
+        assert all("sample" in topic["label"] or "示例" in topic["label"] for topic in topics)
+        series = httpx2.get(f"{address}/facts/series?crop=wheat&measure=output").json()
+        assert [len(each["years"]) for each in series] == [10] * 9
     assert not list(tmp_path.iterdir())

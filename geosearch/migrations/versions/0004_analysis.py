@@ -42,6 +42,7 @@ def upgrade() -> None:
     op.create_table(
         "topics",
         sa.Column("id", sa.Integer(), sa.Identity(always=False), nullable=False),
+        sa.Column("former_ids", postgresql.ARRAY(sa.Integer()), nullable=False),
         sa.Column("label", sa.Text(), nullable=False),
         sa.Column("keywords", postgresql.ARRAY(sa.Text()), nullable=False),
         sa.Column("category", sa.Text(), nullable=True),

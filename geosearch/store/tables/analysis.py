@@ -35,6 +35,8 @@ topics = Table(
     "topics",
     metadata,
     serial(),
+    # Of the topics that have turned out to be part of it.
+    required("former_ids", ARRAY(Integer)),
     required("label", Text),
     required("keywords", ARRAY(Text)),
     Column("category", Text),

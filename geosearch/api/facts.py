@@ -1,0 +1,87 @@
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Query, Response
+from pydantic import BaseModel
+
+from geosearch.api.context import App
+from geosearch.api.paging import Listing, Paged, Paging
+from geosearch.api.parameters import AreaFilter
+from geosearch.api.responses import GEOJSON, GeoJSONResponse, download
+from geosearch.monitor.analysis import figures, series
+from geosearch.monitor.analysis.figures import Figure, FigureQuery, Measure
+from geosearch.monitor.analysis.series import CropSeries, MainCrop
+from geosearch.monitor.areas import middle_of
+from geosearch.ogc.records import Box
+from geosearch.text.places import place_by_id
+
+router = APIRouter(prefix="/facts", tags=["Analysis"])
+
+
+def _query(
+    area: AreaFilter,
+    crop: Annotated[str | None, Query(description="In English or Chinese.", examples=["wheat"], max_length=100)] = None,
+    measure: Annotated[Measure | None, Query(examples=["output"])] = None,
+    years: Annotated[str | None, Query(description="A year or a range.", examples=["2015-2024"], max_length=20)] = None,
+) -> FigureQuery:
+    return FigureQuery(crop, measure, years, area)
+
+
+Asked = Annotated[FigureQuery, Depends(_query)]
+
+
+class Point(BaseModel):
+    type: Literal["Point"] = "Point"
+    coordinates: tuple[float, float]
+
+
+class FigureFeature(BaseModel):
+    type: Literal["Feature"] = "Feature"
+    id: int
+    geometry: Point | None
+    properties: Figure
+
+
+class FigureCollection(Paged):
+    type: Literal["FeatureCollection"] = "FeatureCollection"
+    features: list[FigureFeature]
+
+
+@router.get("", response_model=Listing[Figure], responses={200: {"content": {GEOJSON: {}, "text/csv": {}}}})
+def list_facts(
+    app: App,
+    asked: Asked,
+    paging: Paging,
+    f: Annotated[
+        Literal["json", "geojson", "csv"], Query(description="CSV has them all, unpaged.", examples=["csv"])
+    ] = "json",
+) -> Listing[Figure] | Response:
+    """List crop figures, each with its sentence and address. In GeoJSON each is a point in the middle of its region."""
+    if f == "csv":
+        return download(
+            figures.as_csv(app.database.call(figures.list_figures, asked, figures.ALL, 0).items),
+            "text/csv",
+            "facts.csv",
+        )
+    listing = Listing.of(app.database.call(figures.list_figures, asked, paging.limit, paging.offset), paging)
+    if f == "json":
+        return listing
+    return GeoJSONResponse(FigureCollection(**dict(listing), features=list(map(_feature, listing.items))))
+
+
+@router.get("/series")
+def crop_series(app: App, asked: Asked) -> list[CropSeries]:
+    """Give each region's figures over the years, by crop and measure."""
+    return app.database.call(series.crop_series, asked)
+
+
+@router.get("/main-crops")
+def main_crops(app: App, asked: Asked) -> list[MainCrop]:
+    """Give each region's main crop, by output or by area."""
+    return app.database.call(series.main_crops, asked)
+
+
+def _feature(figure: Figure) -> FigureFeature:
+    place = place_by_id(figure.place or "")
+    return FigureFeature(
+        id=figure.id, geometry=place and Point(coordinates=middle_of(Box(*place.box))[:2]), properties=figure
+    )

@@ -1,0 +1,54 @@
+from datetime import date
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query
+
+from geosearch.api.context import App
+from geosearch.api.paging import Listing, Paging
+from geosearch.api.parameters import AreaFilter, TopicFilter
+from geosearch.monitor.analysis import topics, trends
+from geosearch.monitor.analysis.topics import Topic, TopicSummary
+from geosearch.monitor.analysis.trends import By, Interval, TrendQuery, Trends
+
+router = APIRouter(tags=["Analysis"])
+
+
+@router.get("/topics")
+def list_topics(
+    app: App,
+    paging: Paging,
+    area: AreaFilter,
+    q: Annotated[str, Query(description="Keywords, or a concept in any language.", max_length=500)] = "",
+    category: Annotated[str | None, Query(description="Of the vocabulary.", examples=["pests"])] = None,
+    min_articles: Annotated[int, Query(ge=1, lt=2**31, description="Without reprints.", examples=[3])] = 2,
+) -> Listing[TopicSummary]:
+    """List the events that are written about, latest first."""
+    return Listing.of(
+        app.database.call(topics.list_topics, q, area, category, min_articles, paging.limit, paging.offset), paging
+    )
+
+
+@router.get("/topics/{id}")
+def get_topic(app: App, id: Annotated[int, Path(ge=1, lt=2**31)]) -> Topic:
+    """Give a topic with its articles."""
+    return app.database.call(topics.get_topic, id)
+
+
+@router.get("/trends")
+def get_trends(
+    app: App,
+    area: AreaFilter,
+    by: Annotated[By, Query(description="What each series is of.", examples=["region"])] = "concept",
+    interval: Annotated[Interval, Query(examples=["week"])] = "day",
+    concept: TopicFilter = None,
+    topic: Annotated[int | None, Query(ge=1, lt=2**31, description="The id of one of /topics.", examples=[7])] = None,
+    start: Annotated[
+        date | None, Query(description="By default, 90 days before the end.", examples=["2025-01-01"])
+    ] = None,
+    end: Annotated[
+        date | None, Query(description="By default, the latest article's day.", examples=["2025-12-31"])
+    ] = None,
+    limit: Annotated[int, Query(ge=1, le=100, description="How many series.", examples=[20])] = 10,
+) -> Trends:
+    """Count articles over time, by publication date and without reprints, and list the early warnings of that time."""
+    return app.database.call(trends.trends, TrendQuery(by, interval, concept, topic, area, start, end, limit))

@@ -1,0 +1,1 @@
+"""Turns what was collected into figures, topics, trends and early warnings."""

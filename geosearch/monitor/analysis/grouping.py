@@ -1,0 +1,84 @@
+"""Puts new articles into topics. Only the topics of their own days are looked at, however large the archive."""
+
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import Connection, Row, delete, func, select, text, update
+
+from geosearch.monitor.analysis.clustering import QUIET_DAYS, Item, cluster
+from geosearch.monitor.analysis.profiles import Profile, profiles_of, strongest
+from geosearch.monitor.analysis.story import Story, category_of
+from geosearch.monitor.areas import regions_of
+from geosearch.store.bulk import upsert
+from geosearch.store.tables.analysis import analyses, topics
+from geosearch.text.tokens import index_tokens
+from geosearch.vocabulary import Vocabulary
+
+_KEYWORDS = 8
+_SEARCHED_WORDS = 30
+
+_NEARBY = text("""
+    SELECT id, vector, first_on, last_on, places FROM topics WHERE id IN (
+        SELECT id FROM unnest(CAST(:days AS date[])) AS day
+        JOIN topics ON daterange(first_on, last_on, '[]') && daterange(day - :quiet, day + :quiet, '[]')
+    )
+    ORDER BY id
+""")
+_NEW_IDS = text("SELECT nextval(pg_get_serial_sequence('topics', 'id')) FROM generate_series(1, :count)")
+
+
+def assign_topics(connection: Connection, vocabulary: Vocabulary, stories: Sequence[Story]) -> dict[UUID, int]:
+    if not stories:
+        return {}
+    profiles = profiles_of(connection, vocabulary, stories)
+    new = [Item.of(profile, story.day, story.day) for story, profile in zip(stories, profiles, strict=True)]
+    nearby = connection.execute(_NEARBY, {"days": list({story.day for story in stories}), "quiet": QUIET_DAYS}).all()
+    groups = cluster(new, [Item(*row[1:]) for row in nearby])
+
+    joined = [nearby[index].id for _, old in groups for index in old]
+    stored = {row.id: row for row in connection.execute(select(topics).where(topics.c.id == func.any(joined)))}
+    new_ids = iter(connection.scalars(_NEW_IDS, {"count": sum(not old for _, old in groups)}).all())
+    rows = []
+    assigned: dict[UUID, int] = {}
+    for members, old in groups:
+        earlier = sorted((stored[nearby[index].id] for index in old), key=lambda topic: (-topic.size, topic.id))
+        id = earlier[0].id if earlier else next(new_ids)
+        profile = Profile.sum(
+            [*(Profile(**topic.profile) for topic in earlier), *(profiles[index] for index in members)]
+        )
+        days = [
+            *(day for topic in earlier for day in (topic.first_on, topic.last_on)),
+            *(stories[i].day for i in members),
+        ]
+        described = _described(vocabulary, profile, Item.of(profile, min(days), max(days)))
+        rows.append({"id": id, "former_ids": _absorb(connection, earlier), **described})
+        assigned |= {stories[index].id: id for index in members}
+    upsert(connection, topics, rows)
+    return assigned
+
+
+def _absorb(connection: Connection, merging: Sequence[Row[*tuple[Any, ...]]]) -> list[int]:
+    """The first takes the others' articles, and answers to their ids."""
+    if absorbed := [topic.id for topic in merging[1:]]:
+        connection.execute(update(analyses).where(analyses.c.topic_id.in_(absorbed)).values(topic_id=merging[0].id))
+        connection.execute(delete(topics).where(topics.c.id.in_(absorbed)))
+    return [*absorbed, *(id for topic in merging for id in topic.former_ids)]
+
+
+def _described(vocabulary: Vocabulary, profile: Profile, item: Item) -> dict[str, Any]:
+    searched = " ".join([profile.label, *strongest(profile.words, _SEARCHED_WORDS)])
+    return {
+        "label": profile.label,
+        "keywords": list(strongest(profile.words, _KEYWORDS)),
+        "category": category_of(vocabulary, profile.concepts),
+        "concepts": profile.usual(profile.concepts),
+        "places": item.places,
+        "regions": regions_of(item.places),
+        "words": list({token for token, _ in index_tokens(searched)}),
+        "first_on": item.first_on,
+        "last_on": item.last_on,
+        "size": profile.size,
+        "profile": dict(profile),
+        "vector": f"\\x{item.vector.hex()}",
+    }

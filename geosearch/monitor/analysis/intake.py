@@ -1,0 +1,68 @@
+"""Takes new articles through the analysis: reprints, topics, and whether anything surges."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from sqlalchemy import Connection, Date, cast, exists, func, select, update
+
+from geosearch.monitor.analysis.grouping import assign_topics
+from geosearch.monitor.analysis.reprints import find_originals
+from geosearch.monitor.analysis.story import Story, category_of
+from geosearch.monitor.analysis.surges import WINDOWS
+from geosearch.monitor.analysis.warnings import EarlyWarning, raise_warnings
+from geosearch.monitor.areas import regions_of
+from geosearch.store.bulk import upsert
+from geosearch.store.tables.analysis import analyses
+from geosearch.store.tables.monitoring import articles, sources
+from geosearch.vocabulary import active_vocabulary
+
+_COLLECTED_ON = cast(articles.c.collected_at, Date)
+_FROM_ARCHIVE = func.coalesce(articles.c.collected_at <= sources.c.settled_at, True)
+_STORIES = select(
+    *articles.c["id", "source_id", "title", "text", "places", "concepts"],
+    # In China it may be tomorrow already.
+    func.least(func.coalesce(cast(articles.c.published_at, Date), _COLLECTED_ON), _COLLECTED_ON + 1).label("day"),
+    (articles.c.published_at.is_not(None) | ~_FROM_ARCHIVE).label("dated"),
+    _FROM_ARCHIVE.label("from_archive"),
+).outerjoin(sources)
+
+
+def analyse(connection: Connection, article_ids: Sequence[UUID]) -> list[EarlyWarning]:
+    """Return the warnings that these articles give rise to. One that has only been revised stays where it was."""
+    new = articles.c.id == func.any(list(article_ids)), ~exists().where(analyses.c.article_id == articles.c.id)
+    stories = [
+        Story(**row._asdict()) for row in connection.execute(_STORIES.where(*new).order_by("day", articles.c.id))
+    ]
+    if not stories:
+        return []
+    vocabulary = active_vocabulary()
+    originals = find_originals(connection, stories)
+    topic_of = assign_topics(connection, vocabulary, [story for story in stories if story.id not in originals])
+    stored = select(analyses.c.article_id, analyses.c.topic_id).where(analyses.c.article_id.in_(originals.values()))
+    topic_of |= dict(connection.execute(stored).all())
+    rows = []
+    for story in stories:
+        weights = story.concept_weights(vocabulary)
+        rows.append({
+            "article_id": story.id,
+            "reprint_of": originals.get(story.id),
+            "topic_id": topic_of[originals.get(story.id, story.id)],
+            "category": category_of(vocabulary, weights),
+            "concepts": list(weights),
+            "regions": regions_of(story.places),
+            **{name: getattr(story, name) for name in ("source_id", "day", "dated", "from_archive")},
+        })  # fmt: skip
+    upsert(connection, analyses, rows)
+    for story in stories:
+        if story.id in originals and story.dated:
+            _backdate(connection, originals[story.id], story)
+
+    today = connection.execute(select(func.max(_COLLECTED_ON)).where(new[0])).scalar_one()
+    recent = [story for story in stories if not story.from_archive and (today - story.day).days < max(WINDOWS)]
+    return raise_warnings(connection, vocabulary, today) if recent else []
+
+
+def _backdate(connection: Connection, original: UUID, reprint: Story) -> None:
+    """What was met first need not have been published first."""
+    later = analyses.c.article_id == original, (analyses.c.day > reprint.day) | ~analyses.c.dated
+    connection.execute(update(analyses).where(*later).values(day=reprint.day, dated=True))

@@ -1,0 +1,30 @@
+"""An article's words: Chinese segmented, and all folded."""
+
+from functools import cache
+from importlib.resources import files
+
+import regex
+
+from geosearch.text.tokens import fold
+
+# The start of a long text says what it is about.
+_MOST_CHARACTERS = 20_000
+_RUN = regex.compile(r"(?V1)(\p{Han}+)|([\p{L}--\p{Han}]{1,40}|\d[\d.,]{0,20}(?<=\d))")
+
+
+def words_in(text: str) -> list[str]:
+    import rjieba  # Its dictionary is slow to load.
+
+    words: list[str] = []
+    for chinese, other in _RUN.findall(fold(text[:_MOST_CHARACTERS])):
+        words += rjieba.cut(chinese) if chinese else [other]
+    return words
+
+
+def is_telling(word: str) -> bool:
+    return len(word) > 1 and not word[0].isdigit() and word not in _stop_words()
+
+
+@cache
+def _stop_words() -> frozenset[str]:
+    return frozenset(files(__package__).joinpath("stop_words.txt").read_text("utf-8").split())
