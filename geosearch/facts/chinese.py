@@ -8,19 +8,18 @@ import re
 from collections.abc import Iterator, Sequence
 
 from geosearch.facts.claims import PER_AREA, Claim, Subject, per_area, qualifier_in, share_out
-from geosearch.facts.quantities import MU, Quantity
-from geosearch.facts.regions import referent
+from geosearch.facts.quantities import MU, Quantity, Unit
 from geosearch.facts.tokens import Token, first_but, has, last_list, leading, since, trailing, until
 
 _MEASURES = ("output", "area", "yield", *PER_AREA)
 _LIGHT = ("filler", "over", "about", "forecast", "year", "region", "from")
-_RANGE = re.compile(r"[\d万亿斤吨亩][-—–~～至到]$")
-_LEAST_UNNAMED_AREA = 600
+_RANGE_JOINTS = frozenset("-—–~～至到")
+_FARM_HECTARES = 600
+_FARM_TONNES = 20_000
 
 
 def read_chinese(tokens: Sequence[Token], subject: Subject) -> Iterator[Claim]:
     reader = _Reader(subject)
-    tokens = list(_with_referents(tokens, subject))
     while tokens:
         lead = until(tokens, "quantity", "comma", "stop")
         amounts = leading(tokens[len(lead) :], "quantity", "and")
@@ -31,15 +30,6 @@ def read_chinese(tokens: Sequence[Token], subject: Subject) -> Iterator[Claim]:
         else:
             reader.note(lead)
             tokens = tokens[1:]
-
-
-def _with_referents(tokens: Sequence[Token], subject: Subject) -> Iterator[Token]:
-    last = subject.region
-    for token in tokens:
-        if token.is_a("here"):
-            token = Token(frozenset({"region"}), token.text, region=referent(token.text, last))
-        last = token.region or last
-        yield token
 
 
 class _Reader:
@@ -55,28 +45,34 @@ class _Reader:
     def note(self, clause: Sequence[Token]) -> None:
         """Take in a clause that has no amount."""
         self._follow(clause)
+        if len({token.crop for token in clause if token.crop}) > len(self._lists.get("crop", [])) and not has(
+            clause, *_MEASURES
+        ):
+            self._subject = self._subject._replace(crop=None)
         if has(clause, "crop", "other", *_MEASURES):
             self._measures = [] if has(clause, "other") else [token for token in clause if token.is_a(*_MEASURES)]
-            self._awaited = bool(self._measures)
+            # A clause that ends in digits may have been cut in the middle of a number.
+            self._awaited = bool(self._measures) and not any(token.text.isdigit() for token in clause[-2:])
 
     def read(self, lead: Sequence[Token], amounts: Sequence[Token], tail: Sequence[Token]) -> Iterator[Claim]:
         self._follow(lead)
         core = trailing(lead, "crop", "and", *_MEASURES, *_LIGHT)
         before = lead[: len(lead) - len(core)]
-        if has(lead, "other") or (
-            has(before[-1:], "word") and has(core, *_MEASURES) and not has(core, "crop", "region")
-        ):
-            # The talk has moved to trade, or to a product that is not known here.
+        if has(lead, "other") or _names_unknown_product(before, core):
             self._subject, self._measures = self._subject._replace(crop=None), []
         elif _is_difference(before, core, tail):
-            self._awaited = self._awaited and not has(lead, "crop")
-        elif not _is_range(lead, tail):
+            if named := [token for token in until(lead, "versus", "change") if token.is_a(*_MEASURES)]:
+                self._measures, self._awaited = named, True
+            elif has(lead, "crop"):
+                self._measures = []
+        elif not _is_range(lead, tail) and not _is_label(tail):
             if counted := _counted_crop(tail):
                 self._follow(counted)
             self._measures = self._measures_for(core, before, is_counted=bool(counted))
-            self._awaited = False
+            # 突破1.4万亿斤，达到14130亿斤
+            self._awaited = has(core, "over")
             if not has(core, "from") or has(since(core, "from"), "year"):
-                yield from self._claims(amounts, [*core, *leading(tail, "over", "about")], bool(counted))
+                yield from self._claims(amounts, [*lead, *leading(tail, "over", "about")], bool(counted))
             if has(core, "from"):
                 self._subject, self._awaited = self._subject._replace(year=None), True
 
@@ -96,29 +92,47 @@ class _Reader:
         goes_on = self._awaited or has(core, "crop", "region", "year")
         return self._measures if goes_on and not before else []
 
-    def _claims(self, amounts: Sequence[Token], words: Sequence[Token], is_counted: bool) -> Iterator[Claim]:
+    def _claims(self, amounts: Sequence[Token], words: Sequence[Token], may_be_a_field: bool) -> Iterator[Claim]:
         stated = [(token, found) for token in amounts if (found := self._as_measured(token.quantity))]
-        measures = {quantity.unit.measure for _, quantity in stated if quantity.unit}
-        one_each = len(measures) == len(stated)
-        subjects = share_out(self._subject, self._lists.values(), 1 if one_each else len(stated))
+        measures = {quantity.measure for _, quantity in stated}
+        subjects = share_out(self._subject, self._lists.values(), 1 if len(measures) == len(stated) else len(stated))
         for subject, (token, quantity) in zip(subjects * len(measures), stated, strict=False):
-            assert quantity.unit
-            is_small = is_counted and quantity.number * (quantity.unit.hectares or 1) < _LEAST_UNNAMED_AREA
-            if is_small or (self._is_plot and quantity.unit.measure != "yield"):
-                continue
             qualifier = "over" if re.search("[多余]", token.text) else qualifier_in(words)
-            subject = subject.off_the_map() if self._is_plot else subject
-            yield Claim(subject, quantity, "forecast" if self._is_forecast else qualifier)
+            claim = Claim(subject, quantity, "forecast" if self._is_forecast else qualifier)
+            if quantity.measure == "yield":
+                yield claim._replace(subject=subject.off_the_map()) if self._is_plot else claim
+            elif not has(words, "plot") and not ((may_be_a_field or self._is_plot) and _is_farm_sized(quantity)):
+                yield claim
 
     def _as_measured(self, quantity: Quantity | None) -> Quantity | None:
         """Return the quantity if it fits the measure. A 单产 that names no area is per 亩."""
-        if quantity is None or quantity.unit is None:
+        if quantity is None or quantity.measure is None:
             return None
         is_yield = has(self._measures, "yield", *PER_AREA)
         fits = {"area": ("area",), "output": ("output", "yield", *PER_AREA), "yield": ("output", "yield", *PER_AREA)}
-        if not has(self._measures, *fits[quantity.unit.measure]):
+        if not has(self._measures, *fits[quantity.measure]):
             return None
         return per_area(quantity, self._measures, MU) if is_yield and quantity.number < 50_000 else quantity
+
+
+def _is_farm_sized(quantity: Quantity) -> bool:
+    match quantity.unit:
+        case Unit(None, float(hectares)):
+            return quantity.number * hectares < _FARM_HECTARES
+        case Unit(float(tonnes), _):
+            return quantity.number * tonnes < _FARM_TONNES
+    return False
+
+
+def _is_label(tail: Sequence[Token]) -> bool:
+    """Tell the amounts in 亩产千斤县 and 1000亿斤的目标, which say what something is or should be."""
+    noun = first_but(tail[:2], "filler")
+    return noun.text in ("县", "田", "目标", "任务", "产能")
+
+
+def _names_unknown_product(before: Sequence[Token], core: Sequence[Token]) -> bool:
+    """Tell 水产品产量, which must not take the crop that was named earlier."""
+    return has(before[-1:], "word") and has(core, *_MEASURES) and not has(core, "crop", "region")
 
 
 def _is_difference(before: Sequence[Token], core: Sequence[Token], tail: Sequence[Token]) -> bool:
@@ -129,15 +143,16 @@ def _is_difference(before: Sequence[Token], core: Sequence[Token], tail: Sequenc
 
 
 def _is_range(lead: Sequence[Token], tail: Sequence[Token]) -> bool:
-    opens = len(tail) == 1 and tail[0].text in "-—–~～至到"
-    closes = len(lead) == 1 and lead[0].text in "-—–~～至到"
-    return opens or closes or bool(_RANGE.search("".join(token.text for token in lead[-2:])))
+    """Tell either end of 500斤到600斤 or 500-600斤."""
+    if len(tail) == 1 and tail[0].text in _RANGE_JOINTS:
+        return True
+    return bool(lead) and lead[-1].text in _RANGE_JOINTS and (len(lead) == 1 or has(lead[-2:-1], "word"))
 
 
 def _counted_crop(tail: Sequence[Token]) -> Sequence[Token]:
     """Return the crop that follows its amount, as in 8500万亩小麦."""
     named = leading(tail, "crop", "and", "filler")
-    is_whole = not first_but(tail[len(named) :]).is_a("other") or first_but(tail[len(named) :]).text.startswith(
-        ("收", "已")
-    )
+    following = first_but(tail[len(named) :])
+    # All of it may be half harvested, but what is insured or flooded is a part.
+    is_whole = not following.is_a("other") or following.text.startswith(("收", "已"))
     return named if has(named[:2], "crop") and not has(named[:1], "and") and is_whole else []

@@ -55,7 +55,7 @@ def per_area(quantity: Quantity, tokens: Sequence[Token], default: float | None 
     """Make a weight a yield, where words such as 亩产 give the area that its unit leaves out."""
     if not quantity.unit or quantity.unit.measure != "output":
         return quantity
-    hectares = next((hectares for kind, hectares in PER_AREA.items() if has(tokens, kind)), default)
+    hectares = next((PER_AREA[kind] for token in reversed(tokens) for kind in token.kinds & PER_AREA.keys()), default)
     return quantity._replace(unit=Unit(quantity.unit.weight, hectares))
 
 

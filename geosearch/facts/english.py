@@ -6,41 +6,63 @@ the nearest noun or verb of measure says what it measures, and a phrase after it
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from geosearch.facts.claims import PER_AREA, Claim, Subject, per_area, qualifier_in, share_out
 from geosearch.facts.fact import Measure
+from geosearch.facts.numerals import ENGLISH_NUMBERS
 from geosearch.facts.quantities import Quantity
-from geosearch.facts.tokens import Token, first_but, has, last_list, leading, since, trailing, until
+from geosearch.facts.tokens import NOTHING, Token, first_but, has, last_list, leading, since, trailing, until
 
 _MEASURES = ("output", "area", "yield")
 _HEDGES = ("filler", "over", "about")
 _NOUN_PHRASE = (*_HEDGES, *_MEASURES, "crop", "region", "year", "of", "forecast")
 _ENDS = ("comma", "stop", "and", "quantity", "versus", "from")
 _MONTH = re.compile(r"january|february|march|april|may|june|july|august|september|october|november|december")
+_RANGE_JOINTS = ("-", "–", "to")
 _LAND = ("land", "farmland", "cropland")
 
 
 def read_english(tokens: Sequence[Token], subject: Subject) -> Iterator[Claim]:
-    tokens = _with_units(tokens)
+    tokens = _with_units(list(_with_comparisons(tokens)))
     last: Claim | None = None
     for place, token in enumerate(tokens):
-        if not token.quantity or not token.quantity.unit:
+        if not token.quantity:
             continue
         before, after = tokens[:place], tokens[place + 1 :]
-        quantity = per_area(token.quantity, since(before, "stop", "comma", "quantity"))
-        assert quantity.unit
-        if _is_range(before, after) or _is_difference(before, after) or _is_of_something_else(after):
+        quantity = _with_area(token.quantity, since(before, "stop", "comma", "quantity"))
+        is_no_level = _is_in_brackets(before) or _is_range(before, after) or _is_difference(before, after)
+        if quantity.measure is None or is_no_level or _is_of_something_else(after):
             continue
-        if not _measures(quantity.unit.measure, before, after):
+        if not _measures(quantity.measure, before, after):
             last = None
         elif _is_comparison(before, quantity):
-            if last and (claim := _comparison(last, quantity, before, after)):
+            main = last.subject if last else _subject(subject, before, [])
+            if main and (claim := _comparison(main, quantity, before, after)):
                 yield claim
         elif not _is_stale(before, after) and (about := _subject(subject, before, after)):
             hedges = trailing(before, *_HEDGES, "to")
             is_forecast = has(since(before, "stop"), "forecast")
             last = Claim(about, quantity, "forecast" if is_forecast else qualifier_in(hedges))
             yield last
+
+
+def _with_comparisons(tokens: Sequence[Token]) -> Iterator[Token]:
+    """Tell "5 pct above the 1985 crop" from "above 5 mln tonnes", and "fell from" from "data from"."""
+    opening = len(until(tokens, "change", "share", "quantity", *_MEASURES))
+    for place, (previous, token) in enumerate(pairwise([NOTHING, *tokens])):
+        if place < opening and token.is_a("from"):
+            continue
+        compares = token.text in ("above", "below", "over", "under") and previous.is_a("share", "quantity")
+        yield token._replace(kinds=frozenset({"versus", "difference"})) if compares else token
+
+
+def _with_area(quantity: Quantity, lead: Sequence[Token]) -> Quantity:
+    """A yield of 52 bushels is one per acre."""
+    is_in_bushels = (
+        quantity.unit and quantity.unit.weight == "bushel" and quantity.scale == 1 and quantity.number < 1000
+    )
+    return per_area(quantity, lead, PER_AREA["per_acre"] if is_in_bushels and has(lead, "yield") else None)
 
 
 def _with_units(tokens: Sequence[Token]) -> list[Token]:
@@ -54,31 +76,35 @@ def _with_units(tokens: Sequence[Token]) -> list[Token]:
         if own.unit:
             lender = own
         elif not has(after[:1], "word", "other"):
-            ahead = first_but(after, "from", "and", "comma", *_HEDGES).quantity
+            ahead = first_but(after, "from", "to", "and", "comma", *_HEDGES).quantity
             if (source := ahead if ahead and ahead.unit else lender) is not None:
                 scale = source.scale if own.scale == 1 and own.number < 1000 else own.scale
                 result[place] = token._replace(quantity=Quantity(own.number, scale, source.unit))
     return result
 
 
-def _is_range(before: Sequence[Token], after: Sequence[Token]) -> bool:
-    def joins(joint: Token, other: Token) -> bool:
-        return (
-            joint.text in ("-", "–", "to", "or")
-            and (other.is_a("quantity") or other.text[:1].isdigit())
-            and not other.is_a("year", "share")
-        )
+def _is_in_brackets(before: Sequence[Token]) -> bool:
+    """An amount in brackets is the same in another unit, or that of some other year."""
+    return any(token.text == "(" for token in trailing(before, *_HEDGES))
 
+
+def _is_range(before: Sequence[Token], after: Sequence[Token]) -> bool:
     if len(before) > 2 and before[-3].text == "between" and before[-1].is_a("and"):
         return True
-    if len(before) > 1 and joins(before[-1], before[-2]):
+    if len(before) > 1 and before[-1].text in _RANGE_JOINTS and _is_number(before[-2]):
         # "Rose 2 mln tonnes to 30 mln" and "from 28 to 30 mln tonnes" end on a level.
         return before[-1].text != "to" or not first_but(before[-3::-1], *_HEDGES).is_a("change", "from")
-    return len(after) > 1 and joins(after[0], after[1])
+    return len(after) > 1 and after[0].text in _RANGE_JOINTS and _is_number(after[1])
+
+
+def _is_number(token: Token) -> bool:
+    return token.is_a("quantity") or (token.is_a("word") and (token.text.isdigit() or token.text in ENGLISH_NUMBERS))
 
 
 def _is_difference(before: Sequence[Token], after: Sequence[Token]) -> bool:
     words = [token for token in before[-6:] if not token.is_a(*_HEDGES)]
+    if words and words[-1].text == "grew" and has(after[:1], "of"):
+        return False
     if words and (words[-1].is_a("change") or (words[-1].is_a("of") and has(words[-2:-1], "change"))):
         return True
     following = first_but(after, "of", "crop")
@@ -100,7 +126,7 @@ def _measures(measure: Measure, before: Sequence[Token], after: Sequence[Token])
     if len(gap) < len(before):
         governor = before[-len(gap) - 1]
         # In "exports from the new crop" the noun that counts is the first.
-        phrase = since(before[: -len(gap) - 1], "comma", "stop", "and", "quantity", "to")
+        phrase = since(before[: -len(gap) - 1], "comma", "stop", "and", "quantity", "to", "forecast")
         is_share = has(phrase, "share") and has(since(phrase, "share")[:1], "of")
         if governor.is_a("other") or has(phrase, "other") or is_share:
             return has(leading(after, *_NOUN_PHRASE), measure) and has(gap, "comma", "stop", "and")
@@ -110,6 +136,9 @@ def _measures(measure: Measure, before: Sequence[Token], after: Sequence[Token])
         if measure == "output" and governor.text in ("yield", "yielded", "yielding"):
             return True
     named = leading(after, *_NOUN_PHRASE, "to")
+    if has(named[:1], "of"):
+        # "Of wheat were harvested" says what was done, and "of new crop corn" does not.
+        named = [token for token in named if token.text.endswith(("ed", "sown"))]
     return measure == "yield" or has(named, measure) or (measure == "area" and has(named, "output"))
 
 
@@ -121,20 +150,20 @@ def _is_comparison(before: Sequence[Token], quantity: Quantity) -> bool:
         return False
     # "35 mln tonnes from 4.5 mln hectares" compares nothing.
     earlier = next((token.quantity for token in reversed(before) if token.quantity), None)
-    return not (earlier and earlier.unit and quantity.unit and earlier.unit.measure != quantity.unit.measure)
+    return earlier is None or earlier.measure in (None, quantity.measure)
 
 
-def _comparison(last: Claim, quantity: Quantity, before: Sequence[Token], after: Sequence[Token]) -> Claim | None:
+def _comparison(main: Subject, quantity: Quantity, before: Sequence[Token], after: Sequence[Token]) -> Claim | None:
     """A figure given for comparison counts if it names another year. Otherwise it may be an older estimate."""
     words = [*since(before, "versus", "from"), *until(after, *_ENDS)]
-    subject = last.subject._replace(year=None).with_(words)
-    if subject.year in (None, last.subject.year) or has(words, "stale", "other", "forecast"):
+    subject = main._replace(year=None).with_(words)
+    if subject.year in (None, main.year) or has(words, "stale", "other", "forecast"):
         return None
     return Claim(subject, quantity, qualifier_in(trailing(before, *_HEDGES)))
 
 
 def _is_stale(before: Sequence[Token], after: Sequence[Token]) -> bool:
-    words = [*since(before, *_ENDS), *until(after, *_ENDS)]
+    words = [*before[:1], *since(before, *_ENDS), *until(after, *_ENDS)]
     return has(words, "stale") or (has(before, "quantity") and any(_MONTH.fullmatch(word.text) for word in words))
 
 

@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from datetime import date
+from itertools import pairwise
 
 from geosearch.facts.chinese import read_chinese
 from geosearch.facts.claims import Claim, Subject, to_fact
@@ -11,22 +12,33 @@ from geosearch.facts.english import read_english
 from geosearch.facts.fact import Fact
 from geosearch.facts.passages import Table, passages
 from geosearch.facts.quantities import ANY_FIGURE, chinese_quantities, english_quantities
+from geosearch.facts.regions import referent
 from geosearch.facts.tables import read_table
-from geosearch.facts.tokens import Token, has, tokenize, until
+from geosearch.facts.tokens import NOTHING, Token, has, tokenize, until
 
 _HAN = re.compile("[一-鿿]")
 # How many sentences with no figure a region or a year outlasts.
 _MEMORY = 3
 _LONGEST_TITLE = 300
+# A sentence with more is a table that has lost its shape.
+_MOST_AMOUNTS = 24
 
 
 def extract_facts(text: str, *, title: str = "", published: date | None = None) -> list[Fact]:
     """Return the crop figures of a text in order, each once. "Last year" counts from the day it was published."""
-    facts: dict[object, Fact] = {}
+    facts: dict[tuple[object, float], Fact] = {}
     for claim, sentence in _claims(text, title[:_LONGEST_TITLE], published):
         if fact := to_fact(claim, sentence):
-            facts.setdefault((fact.place or fact.region, fact.crop, fact.year, fact.measure, fact.value), fact)
-    return list(facts.values())
+            facts.setdefault((_point(fact), fact.value), fact)
+    if title and not facts:
+        # A headline rounds what the text says, so it counts only by itself.
+        return extract_facts(title[:_LONGEST_TITLE], published=published)
+    exact = {(_point(fact), fact.sentence) for fact in facts.values() if fact.qualifier is None}
+    return [fact for fact in facts.values() if fact.qualifier != "over" or (_point(fact), fact.sentence) not in exact]
+
+
+def _point(fact: Fact) -> object:
+    return fact.place or fact.region, fact.crop, fact.year, fact.measure
 
 
 def _claims(text: str, title: str, published: date | None) -> Iterator[tuple[Claim, str]]:
@@ -34,36 +46,46 @@ def _claims(text: str, title: str, published: date | None) -> Iterator[tuple[Cla
     unread: deque[str] = deque(maxlen=_MEMORY + 1)
     headline: Subject | None = None
     setting = Subject()
-    for passage in passages(f"{text}\n\n{title}"):
+    for passage in passages(text):
         if isinstance(passage, str) and not ANY_FIGURE.search(passage):
             unread.append(passage)
             continue
         if headline is None:
-            setting = headline = _carried(Subject(), _tokens(title, published))
-        if len(unread) > _MEMORY or passage == title:
+            setting = headline = _carried(Subject(), _tokens(title, Subject(), published))
+        if len(unread) > _MEMORY:
             setting = headline
         while unread:
-            setting = _carried(setting, _tokens(unread.popleft(), published))
+            setting = _carried(setting, _tokens(unread.popleft(), setting, published))
         if isinstance(passage, Table):
             yield from read_table(passage.caption, passage.lines, setting, published)
         else:
-            tokens = _tokens(passage, published)
+            tokens = _tokens(passage, setting, published)
             read = read_chinese if _HAN.search(passage) else read_english
-            yield from ((claim, passage) for claim in read(tokens, setting))
+            if sum(token.is_a("quantity") for token in tokens) <= _MOST_AMOUNTS:
+                yield from ((claim, passage) for claim in read(tokens, setting))
             setting = _carried(setting, tokens)
 
 
-def _tokens(sentence: str, published: date | None) -> list[Token]:
+def _tokens(sentence: str, setting: Subject, published: date | None) -> list[Token]:
     quantities = chinese_quantities if _HAN.search(sentence) else english_quantities
-    return tokenize(sentence, quantities(sentence), published)
+    named = [setting.region] if setting.region else []
+    tokens = []
+    for token in tokenize(sentence, quantities(sentence), published):
+        if token.is_a("here"):
+            token = Token(frozenset({"region"}), token.text, region=referent(token.text, named))
+        elif token.region:
+            named.append(token.region)
+        tokens.append(token)
+    return tokens
 
 
 def _carried(setting: Subject, tokens: list[Token]) -> Subject:
     """Return what the next sentence is about unless it says otherwise. Of several crops or regions, that is none."""
-    topic = until(tokens, "quantity", "versus", "from")
-    crop, region, year = setting.with_(topic[::-1] if has(topic, "year") else [*until(tokens, "versus", "from")][::-1])
+    stated = [token for previous, token in pairwise([NOTHING, *until(tokens, "versus")]) if not previous.is_a("from")]
+    crop, region, year = setting.with_(reversed(stated))
+    topic = until(tokens, "quantity", "versus")
     if len({token.crop for token in tokens if token.crop}) > 1 or has(topic, "other", "plot"):
         crop = None
-    if len({token.region.place or token.region for token in topic if token.region}) > 1:
+    if region and not all(token.region.overlaps(region) for token in topic if token.region):
         region = None
     return Subject(crop, region, year)

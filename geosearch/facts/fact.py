@@ -12,7 +12,7 @@ UNIT_OF: dict[Measure, UnitName] = {"output": "t", "area": "ha", "yield": "t/ha"
 
 
 class Fact(BaseModel, frozen=True):
-    """The region is as written, and the place is its id in the gazetteer. A season such as 1986/87 is its first year."""
+    """The region is as written, and the place is its id in the gazetteer. The season 1986/87 is the year 1986."""
 
     region: str | None
     place: str | None

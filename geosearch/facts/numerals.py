@@ -5,7 +5,7 @@ import re
 _SMALL = "one two three four five six seven eight nine ten eleven twelve"
 ENGLISH_NUMBERS = {word: float(number) for number, word in enumerate(_SMALL.split(), 1)}
 SCALES = {
-    "thousand": 1e3,
+    **dict.fromkeys(("thousand", "thsd"), 1e3),
     "lakh": 1e5,
     "crore": 1e7,
     **dict.fromkeys(("million", "mln", "mil", "mn", "m"), 1e6),
@@ -13,7 +13,7 @@ SCALES = {
     "trillion": 1e12,
 }
 
-_AS_DIGITS = str.maketrans("零〇一二两三四五六七八九点萬億", "001223456789.万亿", ",多余")
+_AS_DIGITS = str.maketrans("零〇一二两三四五六七八九点", "001223456789.", ",多余")
 _POWERS = {"亿": 1e8, "万": 1e4, "千": 1e3, "百": 100, "十": 10}
 _PLAIN = re.compile(r"\d+(?:\.\d+)?")
 _VAGUE = re.compile("[一二两三四五六七八九]{2}[十百千万亿]")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from geosearch.facts.quantities import heading_units
 from geosearch.text.sentences import sentences
 
 _ABBREVIATION = re.compile(
@@ -25,22 +26,25 @@ class Table(NamedTuple):
 def passages(text: str) -> Iterator[str | Table]:
     prose: list[str] = []
     rows: list[str] = []
-    for line in [*text.translate(_NARROW).splitlines(), "", "。"]:
-        line = line.strip()
-        if "|" in line:
-            if not rows and len(prose) > 0:
-                yield from _sentences("\n".join(prose))
-            if not _RULE.fullmatch(line):
-                rows.append(line)
+    for line in map(str.strip, text.translate(_NARROW).splitlines()):
+        if "|" in line or (rows and line and _is_section(line, rows[-1])):
+            rows += [] if _RULE.fullmatch(line) else [line]
         elif not rows:
             prose.append(line)
-        elif line and _is_section(line, rows[-1]):
-            rows.append(line)
         elif line:
-            trailing = [] if "|" in rows[-1] else [rows.pop(), ""]
-            yield Table(_caption(prose), rows)
-            prose, rows = [*trailing, line], []
+            next_caption = [] if "|" in rows[-1] else [rows.pop(), ""]
+            yield from _prose_and_table(prose, rows)
+            prose, rows = [*next_caption, line], []
+    yield from _prose_and_table(prose, rows)
+
+
+def _prose_and_table(prose: list[str], rows: list[str]) -> Iterator[str | Table]:
     yield from _sentences("\n".join(prose))
+    caption = _caption(prose)
+    if len(rows) > 1 and any(heading_units("\n".join([caption, *rows]))):
+        yield Table(caption, rows)
+    else:
+        yield from _sentences("\n\n".join(rows))
 
 
 def _is_section(line: str, last_row: str) -> bool:

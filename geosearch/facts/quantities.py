@@ -12,7 +12,7 @@ Weight = float | Literal["bushel", "bale", "bag"]
 
 MU = 1 / 15
 _WEIGHT_NAMES: dict[Weight, str] = {
-    1.0: "吨,噸,公吨,t,mt,ton,tons,tonne,tonnes,metric ton,metric tons,metric tonnes",
+    1.0: "吨,公吨,t,mt,ton,tons,tonne,tonnes,metric ton,metric tons,metric tonnes",
     1e6: "mmt",
     1e3: "kt,tmt",
     1e-3: "公斤,千克,kg,kgs,kilos,kilograms,kilogrammes",
@@ -27,7 +27,7 @@ _WEIGHT_NAMES: dict[Weight, str] = {
     "bale": "bales,480-pound bales,480-lb bales,480 lb bales,480 lb. bales",
     "bag": "bags,60-kg bags,60 kg bags,60-kilo bags,60 kilo bags,60-kilogram bags",
 }
-_AREA_NAMES = {1.0: "公顷,公頃,hm2,hm²,ha,hectare,hectares", MU: "亩,畝,mu", 0.40468564224: "英亩,acre,acres,ac"}
+_AREA_NAMES = {1.0: "公顷,hm2,hm²,ha,hectare,hectares", MU: "亩,mu", 0.40468564224: "英亩,acre,acres,ac"}
 _WEIGHTS = {name: weight for weight, names in _WEIGHT_NAMES.items() for name in names.split(",")}
 _AREAS = {name: hectares for hectares, names in _AREA_NAMES.items() for name in names.split(",")}
 
@@ -41,24 +41,29 @@ _UNIT = (
     rf"(?:\.?\s?(?:[/／每·]|per\s|an?\s|to\sthe\s|(?=ha-1))\s?(?:harvested\s|planted\s)?(?P<per>{_any_of(_AREAS)})(?:-1)?)?"
     rf"|(?P<area>{_any_of(_AREAS)}))(?![a-z])"
 )
+# Outside ASCII, ignoring case would let ſ match s.
+_FLAGS = re.IGNORECASE | re.ASCII
+_TRADITIONAL = str.maketrans("萬億兩點餘噸畝頃擔產", "万亿两点余吨亩顷担产")
 _DIGITS = r"\d{1,3}(?:[, \u202f]\d{3}(?!\d)){1,4}(?:\.\d{1,6})?|\d{1,12}(?:\.\d{1,6})?"
 _NUMERAL = "零〇一二两三四五六七八九十百千万萬亿億"
 _CHINESE = re.compile(
-    rf"(?<![\d.{_NUMERAL}])(?P<number>[\d{_NUMERAL}](?:[\d.{_NUMERAL}点多余 ]|,(?=\d{{3}})){{0,20}}?){_UNIT}", re.I
+    rf"(?<![\d.{_NUMERAL}])(?P<number>[\d{_NUMERAL}](?:[\d.{_NUMERAL}点多余 ]|,(?=\d{{3}})){{0,20}}?){_UNIT}", _FLAGS
 )
 _ENGLISH = re.compile(
-    rf"(?<![\w.$£€])(?<!\d,)(?P<number>{_DIGITS}|{_any_of(ENGLISH_NUMBERS)})(?![.,]?\d)"
+    rf"(?<![\w.$£€])(?<!\d,)(?<!\b\d[,;] )(?<!\d;)(?P<number>{_DIGITS}|{_any_of(ENGLISH_NUMBERS)})(?![.,]?\d)"
     rf"(?:[\s-]{{0,3}}(?P<scale>{_any_of(SCALES)})(?![a-z])\.?)?(?:[\s-]{{0,3}}{_UNIT})?(?![a-z])",
-    re.I,
+    _FLAGS,
 )
 _HEADING = re.compile(
-    rf"(?<![a-z\d])(?:(?P<scale>{_any_of(SCALES)}|1[, ]?000|10[, ]?000|000s?|[百千]?万|[亿千](?!克))s?\.?\s?(?:of\s)?)?{_UNIT}",
-    re.I,
+    rf"(?<![a-z\d每])(?<!per )(?:(?P<scale>{_any_of(SCALES)}|10?[, ]?000|000|[百千]?万|[亿千](?!克))"
+    rf"s?\.?\s?(?:of\s)?)?{_UNIT}(?![产均])",
+    _FLAGS,
 )
-_HEADING_SCALES = {"1000": 1e3, "10000": 1e4, "000": 1e3, "000s": 1e3}
+_HEADING_SCALES = {"1000": 1e3, "10000": 1e4, "000": 1e3}
 # Whatever holds a figure holds this.
 ANY_FIGURE = re.compile(
-    rf"[\d{_NUMERAL}多余] ?[吨噸斤亩畝担公千市英]|(?:\d|\b(?:{_any_of(SCALES)})\.?|[万亿千])[\s-]{{0,3}}{_UNIT}", re.I
+    rf"[\d{_NUMERAL}多余餘] ?[吨噸斤亩畝担擔公千市英]|(?:\d|\b(?:{_any_of(SCALES)})\.?|[万亿千])[\s-]{{0,3}}{_UNIT}",
+    _FLAGS,
 )
 
 
@@ -76,10 +81,15 @@ class Quantity(NamedTuple):
     scale: float
     unit: Unit | None
 
+    @property
+    def measure(self) -> Measure | None:
+        return self.unit.measure if self.unit else None
+
 
 def chinese_quantities(text: str) -> Iterator[tuple[int, int, Quantity]]:
-    for match in _CHINESE.finditer(text):
-        if (number := chinese_number(match["number"])) is not None:
+    for match in _CHINESE.finditer(_simplified(text)):
+        # A bare 万吨 is a heading, and a bare 万亩 a figure of speech.
+        if match["number"].strip("百千万亿 ") and (number := chinese_number(match["number"])) is not None:
             yield *match.span(), Quantity(number, 1, _unit(match))
 
 
@@ -94,10 +104,14 @@ def english_quantities(text: str) -> Iterator[tuple[int, int, Quantity]]:
 
 def heading_units(text: str) -> Iterator[tuple[int, int, Quantity]]:
     """Yield what a 1 stands for under a heading such as 万吨 or 1,000 acres."""
-    for match in _HEADING.finditer(text):
+    for match in _HEADING.finditer(_simplified(text)):
         written = re.sub("[, ]", "", match["scale"] or "1").lower()
         scale = SCALES.get(written) or _HEADING_SCALES.get(written) or chinese_number(written) or 1
         yield *match.span(), Quantity(1, scale, _unit(match))
+
+
+def _simplified(text: str) -> str:
+    return text.translate(_TRADITIONAL)
 
 
 def _unit(match: re.Match[str]) -> Unit | None:

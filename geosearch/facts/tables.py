@@ -9,7 +9,8 @@ from datetime import date
 from functools import lru_cache
 from itertools import zip_longest
 
-from geosearch.facts.claims import PER_AREA, Claim, Subject, per_area, qualifier_in
+from geosearch.facts.claims import PER_AREA, Claim, Subject, per_area
+from geosearch.facts.fact import Qualifier
 from geosearch.facts.quantities import Quantity, heading_units
 from geosearch.facts.regions import Region
 from geosearch.facts.tokens import Token, has, tokenize
@@ -24,6 +25,7 @@ _REGION_HEADING = re.compile(
 _YEAR_HEADING = re.compile(r"(?i)年份|年度|年|(?:crop |marketing )?year|season")
 _SUM = re.compile(r"(?i)[合总小]计|全[省市县区州]|total|all")
 _ASIDE_HEADING = re.compile(r"(?i)序号|排名|位次|备注|no\.?|rank|#|notes?")
+_NUMBERING = re.compile(r"^[(（]?[一二三四五六七八九十]{1,2}[、)）]")
 _SPACED = re.compile(r"(?<=[一-鿿])\s+(?=[一-鿿])")
 _MEASURES = ("output", "area", "yield", *PER_AREA)
 _NO_LEVEL = ("other", "change", "versus", "share", "stale")
@@ -50,11 +52,14 @@ def read_table(caption: str, lines: list[str], setting: Subject, published: date
         elif len(cells) == len(columns):
             header = []
             labels = [(cell, column) for cell, column in zip(cells, columns, strict=True) if _is_label(cell, column)]
+            corner = [token for token in _tokens(columns[0], published) if not token.is_a("word")]
             row = [token for cell, column in labels for token in _row_label(cell, column, published)]
             for cell, column in zip(cells, columns, strict=True):
                 if (number := _NUMBER.fullmatch(cell)) and not _is_label(cell, column):
                     own = [*_tokens(section, published), *_tokens(column, published), *row]
-                    if claim := _claim(float(re.sub(r"[^\d.]", "", number[1])), own, title, setting):
+                    if claim := _claim(
+                        float(re.sub(r"[^\d.]", "", number[1])), own, [*title, *corner], setting.with_(corner)
+                    ):
                         where = CELL_SEPARATOR.join(filter(None, [section, *(label for label, _ in labels), column]))
                         yield claim, f"{caption}{CELL_SEPARATOR if caption else ''}{where}: {cell}"
 
@@ -90,29 +95,24 @@ def _row_label(cell: str, column: str, published: date | None) -> Sequence[Token
 
 
 def _claim(number: float, own: Sequence[Token], title: Sequence[Token], setting: Subject) -> Claim | None:
-    # A label that is not understood may name another product, or another measure.
-    if has(own, *_NO_LEVEL) or any(
-        token.is_a("word") and (token.text.isalpha() or token.text in "%±") for token in own
-    ):
-        return None
     measures = [token for token in own if token.is_a(*_MEASURES)]
-    if not measures and has(title, "other", "change"):
+    if _is_obscure(own) or has(own, *_NO_LEVEL) or (not measures and has(title, "other", "change")):
         return None
     unit = _unit(measures or [token for token in title if token.is_a(*_MEASURES)], own, title, bool(measures))
-    if unit is None:
-        return None
-    return Claim(
-        setting.with_(own),
-        unit._replace(number=number),
-        qualifier_in([*own, *title]) if has([*own, *title], "forecast") else None,
-    )
+    qualifier: Qualifier | None = "forecast" if has([*own, *title], "forecast") else None
+    return unit and Claim(setting.with_(own), unit._replace(number=number), qualifier)
+
+
+def _is_obscure(label: Sequence[Token]) -> bool:
+    """A label that is not understood may name another product, or another measure."""
+    return any(token.is_a("word") and (token.text.isalpha() or token.text in "%±") for token in label)
 
 
 def _unit(measures: list[Token], own: Sequence[Token], title: Sequence[Token], is_own: bool) -> Quantity | None:
     """Return the nearest unit that fits the measure, unless there is a choice."""
     for tokens in own, title:
         units = {per_area(token.quantity, measures if is_own else []) for token in tokens if token.quantity}
-        fitting = [each for each in units if each.unit and _fits(each.unit.measure, measures)]
+        fitting = [each for each in units if each.measure and _fits(each.measure, measures)]
         if fitting:
             return fitting[0] if len(fitting) == 1 else None
     return None
@@ -137,4 +137,5 @@ def _narrowed(setting: Subject, title: Sequence[Token]) -> Subject:
 
 @lru_cache(maxsize=4096)
 def _tokens(label: str, published: date | None) -> Sequence[Token]:
+    label = _NUMBERING.sub("", label)
     return tokenize(label, heading_units(label), published)

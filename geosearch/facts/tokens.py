@@ -1,20 +1,24 @@
 """Cuts a sentence into the things that figures are read by."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 from geosearch.facts.crops import CROP_NAMES
 from geosearch.facts.quantities import Quantity
 from geosearch.facts.regions import Region, regions_in
+from geosearch.facts.words import WORDS
 from geosearch.facts.years import years_in
+from geosearch.text.tokens import fold
 
 _ATOM = re.compile(r"[A-Za-z]+|\d+(?:\.\d+)?|\S")
-_SHARE = re.compile(r"(?<![\d.])[\d.]{1,8}\s?(?:[%％]|pct\b|per\s?cent\b|个百分点|倍)|[一二三四五六七八九]成", re.I)
+_SHARE = re.compile(
+    r"(?<![\d.])(?:[\d.]{1,8}(?: to |-))?[\d.]{1,8}[\s-]?(?:[%％]|pct\b|per\s?cent\b|个百分点|倍)"
+    r"|[一二三四五六七八九]成",
+    re.I,
+)
 _RUN_OF_YEARS = re.compile(r"(?:连续|已连续)第?[\d一二两三四五六七八九十]{1,3}个?年")
 
 _Phrase = tuple[str, ...]
@@ -56,7 +60,8 @@ def tokenize(text: str, quantities: Iterable[tuple[int, int, Quantity]], publish
 
 
 def has(tokens: Iterable[Token], *kinds: str) -> bool:
-    return any(token.is_a(*kinds) for token in tokens)
+    wanted = frozenset(kinds)
+    return not all(wanted.isdisjoint(token.kinds) for token in tokens)
 
 
 def leading(tokens: Sequence[Token], *kinds: str) -> Sequence[Token]:
@@ -109,15 +114,14 @@ def _words(text: str) -> Iterator[Token]:
 
 
 def _atoms(text: str) -> _Phrase:
-    return tuple(_ATOM.findall(text.lower()))
+    return tuple(_ATOM.findall(fold(text)))
 
 
 @cache
 def _lexicon() -> tuple[dict[_Phrase, Token], set[_Phrase]]:
     """Return the token for each phrase, and the ways in which phrases begin."""
-    lists = tomllib.loads(files("geosearch.facts").joinpath("words.toml").read_text("utf-8"))
-    entries = [(kind, word) for kind, words in lists["chinese"].items() for word in words.split()]
-    entries += [(kind, word.strip()) for kind, words in lists["english"].items() for word in words.split(",")]
+    entries = [(kind, word) for kind, words in WORDS["chinese"].items() for word in words.split()]
+    entries += [(kind, word.strip()) for kind, words in WORDS["english"].items() for word in words.split(",")]
     phrases: dict[_Phrase, Token] = {}
     for kind, word in entries:
         known = phrases.get(_atoms(word), Token(frozenset(), word))
