@@ -21,6 +21,7 @@ from geosearch.ogc.readings import Reading, read_document
 from geosearch.ogc.records import ServiceType
 from geosearch.ogc.versions import version_wanted
 from geosearch.ogc.warnings import Warnings
+from geosearch.text.pdf import is_pdf
 
 # Anything larger is read in a thread, so that other fetches go on meanwhile.
 _QUICK_TO_READ = 200_000
@@ -36,7 +37,8 @@ async def read_response(response: Response, base: str | None = None) -> Reading:
     if response.status not in (400, 500, 501):
         response.raise_for_status()
     document = response.url, response.body, response.content_type, base
-    quick = len(response.body) < _QUICK_TO_READ and not response.body.startswith(_GZIP)  # packed may be large
+    # What is packed may be large.
+    quick = len(response.body) < _QUICK_TO_READ and not response.body.startswith(_GZIP) and not is_pdf(response.body)
     reading = read_document(*document) if quick else await asyncio.to_thread(read_document, *document)
     if not reading.from_ogc_server:
         response.raise_for_status()

@@ -17,6 +17,7 @@ class Inspection(Document):
     url: Shown | None = None
     endpoints: list[Shown] = []
     reason: Shown | None = None
+    problem: str | None = None
 
     @classmethod
     def of_reading(cls, source: str, reading: Reading) -> Self:
@@ -29,6 +30,7 @@ class Inspection(Document):
             title=reading.page.title if reading.page else None,
             endpoints=[url for url in endpoints if not url.startswith(NOWHERE)],
             reason=reading.reason,
+            problem=reading.page.problem if reading.page else None,
         )
 
     def lines(self) -> Iterator[str]:

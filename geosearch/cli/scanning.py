@@ -9,6 +9,7 @@ from geosearch.cli import options
 from geosearch.cli.output import counted, print_json, print_lines, tell
 from geosearch.errors import GeosearchError
 from geosearch.matching import Hit, Matcher, check_terms
+from geosearch.text.pdf import Problem, is_pdf, read_pdf
 from geosearch.text.sentences import sentence_around
 from geosearch.text.terms import decode_text, read_terms
 
@@ -29,7 +30,7 @@ class Finding(BaseModel):
 @click.option("--terms", "term_file", type=click.File("rb"), required=True, metavar="FILE", help="A term a line.")
 @options.as_json
 def scan(sources: tuple[str, ...], term_file: BinaryIO, as_json: bool) -> None:
-    """Find terms in text files, also where they are disguised. A FILE of - is standard input.
+    """Find terms in text files and PDFs, also where they are disguised. A FILE of - is standard input.
 
     In a term, ? is one character and * is up to ten. It needs no database. The exit status is 1 if a file could not
     be read.
@@ -42,11 +43,14 @@ def scan(sources: tuple[str, ...], term_file: BinaryIO, as_json: bool) -> None:
     for source in sources:
         name = click.format_filename(source)
         try:
-            text = decode_text(sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes())
+            text, problem = _text(sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes())
         except (GeosearchError, OSError) as error:
             tell(f"{name}: {getattr(error, 'strerror', error)}")
             all_read = False
             continue
+        if problem:
+            tell(f"{name}: {problem}")
+            all_read = False
         for hit in matcher.find(text):
             count += 1
             if as_json:
@@ -56,6 +60,13 @@ def scan(sources: tuple[str, ...], term_file: BinaryIO, as_json: bool) -> None:
     tell(f"{counted(count, 'hit')} for {counted(len(terms), 'term')}")
     if not all_read:
         raise SystemExit(1)
+
+
+def _text(data: bytes) -> tuple[str, Problem | None]:
+    if not is_pdf(data):
+        return decode_text(data), None
+    pdf = read_pdf(data)
+    return pdf.text, pdf.problem
 
 
 def _terms(file: BinaryIO) -> list[str]:

@@ -17,6 +17,7 @@ from geosearch.store.paging import Slice, one_slice
 from geosearch.store.tables.monitoring import articles
 from geosearch.store.tagging import text_tags
 from geosearch.store.unscanned import Stored, note_unscanned
+from geosearch.text.media import Medium, redacted, words_of
 from geosearch.text.places import places_in
 from geosearch.text.secrets import redact
 from geosearch.text.urls import site_of
@@ -37,18 +38,22 @@ class ArticleSummary(BaseModel):
     collected_at: datetime
     places: list[str]
     concepts: list[str]
+    problem: str | None = Field(description="Why text is missing, as with a scanned PDF.")
 
     _labelled = field_validator("places")(labels_of)
 
 
 class Article(ArticleSummary):
     text: str = Field(description="Of all its pages, with a blank line between paragraphs.")
+    media: list[Medium]
 
 
 def save_articles(connection: Connection, source_id: int | None, items: Sequence[Item]) -> None:
     vocabulary, rows = active_vocabulary(), {}
     for item in items:
         id, title, text = address_id(item.url), redact(item.title[:_MAX_TITLE]), redact(item.text)
+        media = list(map(redacted, item.media))
+        mentions = places_in("\n\n".join([title, text, *words_of(media)]))
         rows[id] = {
             "id": id,
             "source_id": source_id,
@@ -57,8 +62,10 @@ def save_articles(connection: Connection, source_id: int | None, items: Sequence
             "title": title,
             "text": text,
             "published_at": item.published,
-            "places": list(dict.fromkeys(mention.place.id for mention in places_in(f"{title}\n\n{text}"))),
-            **text_tags(vocabulary, title, text),
+            "places": list(dict.fromkeys(mention.place.id for mention in mentions)),
+            "media": media,
+            "problem": item.problem and redact(item.problem),
+            **text_tags(vocabulary, title, text, media),
         }
     upsert(connection, articles, list(rows.values()))
     note_unscanned(connection, Stored.ARTICLE, rows)

@@ -15,6 +15,7 @@ from geosearch.store.services import box_of
 from geosearch.store.tables.index import layers, pages, services
 from geosearch.store.tables.monitoring import articles
 from geosearch.store.unscanned import Stored
+from geosearch.text.media import load_media, words_of
 from geosearch.text.places import Place, places_in
 from geosearch.text.tokens import split_humps
 
@@ -60,14 +61,15 @@ def load_documents(connection: Connection, kind: Stored, keys: Sequence[str]) ->
 
 
 def _article(row: Row[*tuple[Any, ...]]) -> Document:
-    text = _paragraphs(row.title, row.text)
+    text = _paragraphs(row.title, row.text, *words_of(load_media(row.media)))
     return Document(About.ARTICLE, row.url, row.site, row.title or row.url, text, published_at=row.published_at)
 
 
 def _page(row: Row[*tuple[Any, ...]]) -> Document:
     # One that is an article too would alert again for its headline, with the site's name after it.
     title = row.headline if row.headline and row.headline in row.title else row.title
-    return Document(About.PAGE, row.url, row.site, title or row.url, _paragraphs(title, *row.text.split("\n")))
+    text = _paragraphs(title, *row.text.split("\n"), *words_of(load_media(row.media)))
+    return Document(About.PAGE, row.url, row.site, title or row.url, text)
 
 
 def _service(service: Row[*tuple[Any, ...]], rows: Sequence[Row[*tuple[Any, ...]]]) -> Document:

@@ -21,6 +21,8 @@ class Limits(NamedTuple):
     truncate: bool = False
     # The size limit for an answer that turns out to be no web page.
     unless_html: "Limits | None" = None
+    # The limits for an answer that turns out to be a PDF. Without them, one comes without its body.
+    for_pdf: "Limits | None" = None
     # Read images and other media too, which otherwise come without their body.
     with_media: bool = False
 
@@ -43,6 +45,18 @@ async def read_body(chunks: AsyncIterable[bytes], content_encoding: str, limits:
                 break
             raise limits.too_large()
     return body.getvalue()
+
+
+async def peek(chunks: AsyncIterator[bytes]) -> tuple[bytes, AsyncIterator[bytes]]:
+    """Return the first chunk, and all of them still to be read."""
+    first = await anext(chunks, b"")
+
+    async def again() -> AsyncIterator[bytes]:
+        yield first
+        async for chunk in chunks:
+            yield chunk
+
+    return first, again()
 
 
 async def _inflate(chunks: AsyncIterable[bytes]) -> AsyncIterator[bytes]:

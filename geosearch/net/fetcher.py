@@ -5,7 +5,7 @@ import re
 import time
 from base64 import b64encode
 from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 from urllib.parse import unquote_to_bytes, urlsplit
@@ -13,12 +13,13 @@ from urllib.parse import unquote_to_bytes, urlsplit
 import aiohttp
 
 from geosearch import __version__
-from geosearch.net.bodies import Limits, read_body
+from geosearch.net.bodies import Limits, peek, read_body
 from geosearch.net.connections import Connection
 from geosearch.net.failures import Failure, FetchError, status_error
 from geosearch.net.guard import Access
 from geosearch.net.pace import Pace, retry_after
 from geosearch.settings import Settings
+from geosearch.text.pdf import is_pdf
 from geosearch.text.urls import absolute, origin_of, site_of
 
 ROBOT_NAME = "geosearch"
@@ -32,6 +33,7 @@ outcomes: Counter[str] = Counter()
 _REDIRECTS = (301, 302, 303, 307, 308)
 _COOKIE = re.compile(rb"([!-:<>-~]{1,200}) ?= ?([ -:<-~]{0,4096})(?:;|$)")
 _MEDIA = re.compile(r"(image|audio|video|font)/|application/(pdf|zip|msword|vnd\.(ms-|openxml|oasis))")
+_TEXT = re.compile(r"text/|.*(xml|json|javascript)")
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,17 @@ class _Hop(NamedTuple):
     cookie_names: frozenset[str]
 
 
+class _Deadline:
+    """The time that a hop has left. It grows when the answer turns out to be a document."""
+
+    def __init__(self, limits: Limits, seconds: float) -> None:
+        self.limits, self.timeout = limits, asyncio.timeout(seconds)
+
+    def extend_to(self, limits: Limits) -> None:
+        self.timeout.reschedule((self.timeout.when() or 0) + limits.seconds - self.limits.seconds)
+        self.limits = limits
+
+
 class Fetcher:
     """Makes one request at a time. It keeps connections and each site's pace, and cookies only within one fetch."""
 
@@ -71,15 +84,15 @@ class Fetcher:
         self._access = access
         self._connections: dict[str, Connection] = {}
         self.paces: defaultdict[str, Pace] = defaultdict(lambda: Pace(access.delay))
-        self.page_limits = Limits(
-            settings.max_page_mb, settings.page_timeout, "GEOSEARCH_MAX_PAGE_MB", "GEOSEARCH_PAGE_TIMEOUT"
-        )
-        self.document_limits = Limits(
+        page = Limits(settings.max_page_mb, settings.page_timeout, "GEOSEARCH_MAX_PAGE_MB", "GEOSEARCH_PAGE_TIMEOUT")
+        document = Limits(
             settings.max_document_mb,
             settings.document_timeout,
             "GEOSEARCH_MAX_DOCUMENT_MB",
             "GEOSEARCH_DOCUMENT_TIMEOUT",
         )
+        self.page_limits = page._replace(for_pdf=document)
+        self.document_limits = document._replace(for_pdf=document)
 
     async def __aenter__(self) -> Self:
         return self
@@ -153,16 +166,17 @@ class Fetcher:
         return pace
 
     async def _exchange(self, url: str, headers: dict[str, str], limits: Limits, seconds: float) -> Response:
+        deadline = _Deadline(limits, seconds)
         try:
-            async with asyncio.timeout(seconds):
-                return await self._request(url, headers, limits)
+            async with deadline.timeout:
+                return await self._request(url, headers, limits, deadline)
         except TimeoutError:
-            detail = f"no full answer within {limits.seconds:g} s ({limits.time_setting})"
+            detail = f"no full answer within {deadline.limits.seconds:g} s ({deadline.limits.time_setting})"
             raise FetchError(Failure.TIMEOUT, detail) from None
         except aiohttp.ClientError:
             raise FetchError(Failure.BROKEN, "the answer broke off") from None
 
-    async def _request(self, url: str, sent: dict[str, str], limits: Limits) -> Response:
+    async def _request(self, url: str, sent: dict[str, str], limits: Limits, deadline: _Deadline) -> Response:
         origin = origin_of(url)
         if origin not in self._connections:
             self._connections[origin] = Connection(origin, self._access, self._settings.unverified_hosts)
@@ -175,13 +189,19 @@ class Fetcher:
             response = Response(url, answer.status, headers, seconds_to_first_byte=answer.seconds_to_first_byte)
             if response.is_redirect:
                 return replace(response, cookies=_cookies_set(answer.raw_headers))
-            if _MEDIA.match(response.content_type) and not limits.with_media:
+            chunks: AsyncIterator[bytes] = answer.content.iter_any()
+            start, for_pdf = b"", None if limits.truncate else limits.for_pdf
+            if for_pdf and not _TEXT.match(response.content_type) and not _MEDIA.match(response.content_type):
+                start, chunks = await peek(chunks)  # downloads are labelled octet-stream, and much else
+            if for_pdf and (is_pdf(start) or response.content_type.startswith("application/pdf")):
+                deadline.extend_to(limits := for_pdf)
+            elif _MEDIA.match(response.content_type) and not limits.with_media:
                 return response
-            if limits.unless_html and "html" not in response.content_type:
+            elif limits.unless_html and "html" not in response.content_type:
                 limits = limits.unless_html
             if (answer.content_length or 0) > limits.size and not limits.truncate:
                 raise limits.too_large()
-            body = await read_body(answer.content.iter_any(), headers.get("content-encoding", ""), limits)
+            body = await read_body(chunks, headers.get("content-encoding", ""), limits)
             return replace(response, body=body)
 
     def _headers(self, url: str, cookies: dict[str, str]) -> dict[str, str]:

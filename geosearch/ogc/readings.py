@@ -11,7 +11,8 @@ from geosearch.ogc.clues import Clue, clue_in
 from geosearch.ogc.pointers import in_json, pointers_in, pointers_on
 from geosearch.ogc.reader import read_service
 from geosearch.ogc.records import ExceptionReport, Layer, NotAService, Service, ServiceType
-from geosearch.text.pages import Page, decode, read_page
+from geosearch.text.pages import Page, decode, pdf_as_page, read_page
+from geosearch.text.pdf import is_pdf, read_pdf
 from geosearch.text.secrets import redact
 from geosearch.text.sitemaps import Sitemap, read_sitemap
 from geosearch.text.urls import absolute, site_of
@@ -19,6 +20,7 @@ from geosearch.text.urls import absolute, site_of
 # The address of a file, and so where its relative links lead.
 NOWHERE = "http://file.invalid/"
 _A_LISTING = "a page of a catalogue"
+_A_PDF = "a PDF"
 DRAWN_BY_SCRIPTS = "scripts draw this whole page, and geosearch runs none; try the address of a service that it shows"
 
 _HTML = re.compile(r"<(?:!doctype html|html|head|body|title|div|p|a|script)[\s>]", re.IGNORECASE)
@@ -53,11 +55,15 @@ class Reading:
     @property
     def leads_nowhere(self) -> bool:
         """As with a map server that is asked without its parameters."""
+        if self.page and (self.reason == _A_PDF or self.page.problem):
+            return False
         return not (self.clues or self.listing != Listing() or (self.page and (self.page.links or self.page.scripts)))
 
 
 def read_document(url: str, data: bytes, content_type: str | None = None, base: str | None = None) -> Reading:
     """`base` is the page that a script or its configuration belongs to."""
+    if is_pdf(data):
+        return _read_pdf(url, data)
     try:
         service = read_service(data)
     except ExceptionReport as report:
@@ -133,6 +139,13 @@ def _read_html(url: str, html: str, size: int, reason: str) -> Reading:
         resources=pointers.resources,
         listing=Listing(parts=[ckan.search_behind(page, html)] if page.generator.startswith("ckan") else []),
     )
+
+
+def _read_pdf(url: str, data: bytes) -> Reading:
+    page = pdf_as_page(url, read_pdf(data))
+    pointers = pointers_on(page, html="")
+    reason = page.problem.value if page.problem else _A_PDF
+    return Reading(url, reason=reason, page=page, size=len(data), clues=pointers.clues, resources=pointers.resources)
 
 
 def _records_of(url: str, service: Service, data: bytes) -> Listing:

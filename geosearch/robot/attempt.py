@@ -1,5 +1,6 @@
 """Fetches one entry, and gathers what came of it."""
 
+import asyncio
 import logging
 from dataclasses import dataclass
 
@@ -9,25 +10,35 @@ from geosearch.manners import Barred, Elsewhere, Manners, NotYet
 from geosearch.net.failures import Failure, FetchError
 from geosearch.net.fetcher import Fetcher
 from geosearch.ogc.clues import Clue
+from geosearch.ogc.pointers import clues_written_in
 from geosearch.ogc.readings import DRAWN_BY_SCRIPTS, Reading
 from geosearch.probe import ask, read_response
 from geosearch.robot.budget import Allowance, OutOfBudget
 from geosearch.robot.crawls import Crawl
-from geosearch.robot.entries import Entry, Outcome, Role
+from geosearch.robot.entries import Entry, Outcome, Role, id_of
 from geosearch.robot.focus.terms import page_terms, terms_in
 from geosearch.robot.focus.vocabulary import level_of
 from geosearch.robot.harvest import Harvest
 from geosearch.robot.leads import Leads
+from geosearch.robot.subtitles import Subtitles
 from geosearch.settings import Settings
 from geosearch.store.pages import PageRecord
 from geosearch.store.saving import Finding
+from geosearch.text.pdf import Problem
 from geosearch.text.secrets import redact
+from geosearch.text.subtitles import read_subtitles
 
 log = logging.getLogger(__name__)
 
 _PAUSE_BEFORE_RETRY = 1
 _PAUSES_IN_AN_OUTAGE = (1, 4, 16, 64)
 _RELEVANCE_OF_A_CLUE = 0.7
+_REPORTED_AS: dict[Problem, Outcome | Failure] = {
+    Problem.SCANNED: Outcome.SCANNED,
+    Problem.ENCRYPTED: Outcome.ENCRYPTED,
+    Problem.DAMAGED: Outcome.DAMAGED,
+    Problem.TOO_LONG: Failure.TOO_LARGE,
+}
 
 
 @dataclass
@@ -43,7 +54,10 @@ class Attempt:
 
     async def run(self) -> None:
         try:
-            self._succeed(await self._fetch())
+            if self.entry.role == Role.SUBTITLES:
+                await self._take_subtitles()
+            else:
+                self._succeed(await self._fetch())
         except Elsewhere as redirect:
             self._hand_over(redirect.url)
         except FetchError as error:
@@ -67,6 +81,17 @@ class Attempt:
             limits = limits._replace(unless_html=self.fetcher.document_limits)
         base = entry.found_on if entry.role == Role.RESOURCE else None
         return await read_response(await self.fetcher.get(entry.url, limits, self._admit), base)
+
+    async def _take_subtitles(self) -> None:
+        entry = self.entry
+        response = await self.fetcher.get(entry.url, self.fetcher.page_limits, self._admit)
+        response.raise_for_status()
+        text = await asyncio.to_thread(read_subtitles, response.body, response.content_type)
+        entry.outcome = Outcome.READ
+        if text:
+            self.harvest.subtitles.append(Subtitles(entry, text))
+            reading = Reading(response.url, clues=clues_written_in(text, response.url))
+            self.harvest.met += Leads(entry, reading, entry.context, entry.weight)
 
     async def _admit(self, url: str) -> None:
         entry = self.entry
@@ -96,6 +121,8 @@ class Attempt:
             entry.detail = redact(reading.reason or "")
         elif entry.role == Role.CATALOGUE and not reading.is_listing:
             entry.outcome, entry.detail = Outcome.NO_CATALOGUE, redact(reading.reason or "")
+        elif reading.page and reading.page.problem:
+            entry.outcome, entry.detail = _REPORTED_AS[reading.page.problem], reading.reason
         else:
             blank = entry.typed and reading.reason == DRAWN_BY_SCRIPTS
             entry.outcome, entry.detail = (Outcome.DRAWN_BY_SCRIPTS, reading.reason) if blank else (Outcome.READ, None)
@@ -123,7 +150,9 @@ class Attempt:
         if entry.redirects >= self.settings.max_redirects:
             self._fail(FetchError(Failure.REDIRECT, f"more than {entry.redirects} redirects (GEOSEARCH_MAX_REDIRECTS)"))
         else:
-            self.harvest.met.append(entry.but(url=url, redirects=entry.redirects + 1))
+            # Subtitles that lead to a site's front page must not take that page's place.
+            id = id_of(f"{entry.id} {url}") if entry.role == Role.SUBTITLES else 0
+            self.harvest.met.append(entry.but(url=url, id=id, redirects=entry.redirects + 1))
             entry.outcome, entry.detail = Outcome.MOVED, redact(url)
 
     def _fail(self, error: FetchError) -> None:

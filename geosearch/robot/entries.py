@@ -17,6 +17,8 @@ class Role(StrEnum):
     RESOURCE = "resource"
     CATALOGUE = "catalogue"
     SITEMAP = "sitemap"
+    # Its label is its address as the page gave it, which a redirect does not change.
+    SUBTITLES = "subtitles"
     # Something pointed at it as a service.
     CANDIDATE = "candidate"
     # The same address, asked for another type.
@@ -34,6 +36,9 @@ class Outcome(StrEnum):
     EXCEPTION_REPORT = "exception_report"
     NO_CATALOGUE = "no_catalogue"
     DRAWN_BY_SCRIPTS = "drawn_by_scripts"
+    SCANNED = "scanned_pdf"
+    ENCRYPTED = "encrypted_pdf"
+    DAMAGED = "damaged_pdf"
     MOVED = "moved"
     OTHER_HOST = "other_host"
     OUR_FAULT = "internal_error"
@@ -78,6 +83,10 @@ class Entry:
     @property
     def typed(self) -> bool:
         return self.depth == 0
+
+    @property
+    def names_a_pdf(self) -> bool:
+        return self.url.partition("?")[0].lower().endswith(".pdf")
 
     def but(self, **changes: Any) -> Self:
         """Return a new, waiting entry that was reached the same way."""

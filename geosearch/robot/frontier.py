@@ -23,6 +23,11 @@ _KNOWN = text("""
     WHERE crawl_id = :crawl AND id = ANY(CAST(:ids AS bigint[]))
 """)
 
+_ENTRY = text(f"SELECT {COLUMNS} FROM frontier WHERE id = :id AND crawl_id = :crawl")
+_WAITING_LINKS = text(f"""
+    SELECT {COLUMNS} FROM frontier WHERE crawl_id = :crawl AND parent = :id AND outcome IS NULL AND role = 'page'
+""")
+
 # A site's entries change only while its row is locked. Taking these locks first, in order, rules out deadlocks.
 _LOCK_SITES = text("""
     INSERT INTO crawl_sites AS old (crawl_id, site)
@@ -79,6 +84,14 @@ def entries(rows: Iterable[Sequence[Any]]) -> list[Entry]:
 def best_entries(connection: Connection, crawl_id: int, site: str, limit: int) -> list[Entry]:
     """Return a site's best waiting entries. They need no claim: only the one visit to the site works on them."""
     return entries(connection.execute(_BEST, {"crawl": crawl_id, "site": site, "limit": limit}))
+
+
+def entry_by_id(connection: Connection, crawl_id: int, id: int) -> Entry:
+    return entries(connection.execute(_ENTRY, {"crawl": crawl_id, "id": id}))[0]
+
+
+def waiting_links(connection: Connection, crawl_id: int, page_id: int) -> list[Entry]:
+    return entries(connection.execute(_WAITING_LINKS, {"crawl": crawl_id, "id": page_id}))
 
 
 class Met(NamedTuple):

@@ -10,6 +10,7 @@ from geosearch.robot.crawls import Crawl
 from geosearch.robot.effort import Effort
 from geosearch.robot.entries import Entry, Outcome, Role
 from geosearch.robot.frontier import Met
+from geosearch.robot.subtitles import Subtitles
 from geosearch.store.pages import PageRecord, save_pages
 from geosearch.store.saving import Finding, save_services
 
@@ -24,6 +25,7 @@ class Harvest:
     relevance: dict[int, float] = field(default_factory=dict)
     met: list[Entry] = field(default_factory=list)
     pages: list[PageRecord] = field(default_factory=list)
+    subtitles: list[Subtitles] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 
     def store(self, connection: Connection, crawl: Crawl, site: str, effort: Effort) -> None:
@@ -31,14 +33,18 @@ class Harvest:
         known.update((entry.id, Met(waits=False)) for entry in self.attempted if entry.outcome)
         self._count(effort, known)
         open_leads = self._still_open(known)
+        open_leads += (link for each in self.subtitles for link in each.promoted_links(connection, crawl))
         crawl.strategy.score(open_leads)
         for entry in open_leads:
             crawl.rank(entry, effort if entry.site == site else Effort())
         if self.findings:
             save_services(connection, self.findings)
-        save_pages(connection, self.pages)
         changed = {entry.id: entry for entry in (*self.reranked, *self.attempted)}
         frontier.record(connection, crawl.id, list(changed.values()), open_leads)
+        # Under the locks on the sites, so that a page and its subtitles can't miss each other.
+        save_pages(connection, self.pages)
+        for each in self.subtitles:
+            each.save(connection)
 
     def _count(self, effort: Effort, known: dict[int, Met]) -> None:
         new = {entry.id: entry for entry in reversed(self.met) if entry.id not in known}

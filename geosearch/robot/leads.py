@@ -11,11 +11,13 @@ from geosearch.ogc.clues import CSW, WFS, WMS, clue_in, other_types
 from geosearch.ogc.readings import Reading
 from geosearch.ogc.records import ServiceType
 from geosearch.robot.entries import Entry, Role, id_of
+from geosearch.text.media import track_urls
+from geosearch.text.secrets import redact
 from geosearch.text.urls import absolute, origin_of, site_of
 
 _FOLLOWED_TAGS = ("a", "area", "frame", "iframe")
 _NOT_WORTH_READING = re.compile(
-    r"\.(png|jpe?g|gif|svg|webp|ico|bmp|tiff?|mp[34]|avi|mov|webm|wav|css|woff2?|ttf|pdf|docx?|xlsx?|pptx?|od[tsp]"
+    r"\.(png|jpe?g|gif|svg|webp|ico|bmp|tiff?|mp[34]|avi|mov|webm|wav|css|woff2?|ttf|vtt|srt|docx?|xlsx?|pptx?|od[tsp]"
     r"|zip|gz|tgz|bz2|xz|7z|rar|tar|exe|msi|dmg|apk|iso|shp|gpkg|km[lz]|gml|csv|nc|hdf|la[sz]|ecw|jp2)$",
     re.IGNORECASE,
 )
@@ -62,6 +64,7 @@ class Leads:
         elif entry.role != Role.GUESS or not reading.page:  # many sites answer any path with a page
             yield from self._pointed_at()
             yield from self._sitemaps()
+            yield from self._subtitles()
             if self.speaks_of_maps or (reading.service and not entry.typed):
                 origin = origin_of(reading.url)
                 yield from (self._lead(origin + path, Role.GUESS, ask) for path, ask in _USUAL_PATHS.items())
@@ -106,6 +109,11 @@ class Leads:
         if self.speaks_of_maps and not self.sitemaps:
             yield self._lead(f"{origin_of(reading.url)}/sitemap.xml", Role.GUESS)
 
+    def _subtitles(self) -> Iterator[Entry]:
+        for url in track_urls(self.reading.page.media) if self.reading.page else ():
+            shown = redact(url)
+            yield self._lead(url, Role.SUBTITLES, label=shown, id=id_of(f"{self.entry.site} {shown}"))
+
     def _pointed_at(self) -> Iterator[Entry]:
         reading = self.reading
         for clue in reading.clues:
@@ -135,6 +143,6 @@ class Leads:
         lead = Entry(url, role, ask, depth=entry.depth + 1, context=self.relevance, weight=self.weight, **more)
         lead.site_depth = entry.site_depth + 1 if lead.site == entry.site else 0
         # What a script names was found on the page that runs the script.
-        of_page = entry.role == Role.RESOURCE and not self.reading.page
+        of_page = entry.role in (Role.RESOURCE, Role.SUBTITLES) and not self.reading.page
         lead.found_on, lead.parent = (entry.found_on, entry.parent) if of_page else (self.reading.url, entry.id)
         return lead

@@ -13,9 +13,10 @@ from geosearch.store.paging import Slice, one_slice
 from geosearch.store.records import Shown
 from geosearch.store.tables.crawling import crawl_sites, crawls, frontier
 
+_UNREAD_PDFS = (Outcome.SCANNED, Outcome.ENCRYPTED, Outcome.DAMAGED)
 # A guess that comes to nothing is no news.
 _REFUSED = frontier.c.role.not_in([Role.GUESS, Role.SIBLING]) & frontier.c.outcome.in_(
-    [*Failure, Outcome.EXCEPTION_REPORT, Outcome.NO_CATALOGUE, Outcome.OTHER_HOST, Outcome.OUR_FAULT]
+    [*Failure, Outcome.EXCEPTION_REPORT, Outcome.NO_CATALOGUE, Outcome.OTHER_HOST, Outcome.OUR_FAULT, *_UNREAD_PDFS]
 )
 _REFUSAL = select(*frontier.c["url", "ask", "detail", "found_on"], frontier.c.outcome.label("reason"))
 _FOUND = text("""

@@ -29,7 +29,7 @@ class Strategy:
         pass
 
     def priority(self, entry: Entry, effort: Effort) -> float:
-        endless = entry.role == Role.RESOURCE and effort.share(entry.url) < 0.1
+        endless = entry.role in (Role.RESOURCE, Role.SUBTITLES) and effort.share(entry.url) < 0.1
         if entry.role in (Role.PAGE, Role.SITEMAP) or endless:
             return self._page_priority(entry, effort)
         return FIRST + _BY_ROLE.get(entry.role, 0) + _precision(entry)
@@ -68,7 +68,7 @@ class Hybrid(Strategy):
 
     def _page_priority(self, entry: Entry, effort: Effort) -> float:
         if effort.pages < self.DIVE_PAGES:
-            if entry.site_depth <= 1:
+            if entry.site_depth <= 1 and not entry.names_a_pdf:
                 return 2 - entry.site_depth
             if entry.score:
                 # Plain addresses first: endless spaces need long paths or many parameters.
@@ -81,6 +81,8 @@ class Focused(Strategy):
 
     # What a dull page passes on of its own weight.
     DECAY = 0.5
+    # A PDF costs more than a page, and seldom leads on.
+    PDF_SHARE = 0.5
 
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge = knowledge
@@ -116,11 +118,13 @@ class Focused(Strategy):
                 return max(0.02, effort.share(entry.url))  # it is read to its end, but barren pages give way
             case Role.RESOURCE:
                 return effort.share(entry.url)
+            case Role.SUBTITLES:
+                return (0.1 + entry.context / 2) * effort.share(entry.url)
             case Role.SITEMAP:
                 return (0.001 + entry.context**2 / 4) * effort.share(entry.url)
             case Role.GUESS:
                 return entry.score
-        return entry.score * effort.share(entry.url)
+        return entry.score * effort.share(entry.url) * (self.PDF_SHARE if entry.names_a_pdf else 1)
 
 
 FIXED_STRATEGIES: dict[str, type[Strategy]] = {"bfs": BreadthFirst, "dfs": DepthFirst, "hybrid": Hybrid}

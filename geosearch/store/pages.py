@@ -1,13 +1,13 @@
 """The pages that the robot has read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from hashlib import blake2b
 from typing import Self
 from uuid import UUID
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, or_, select
 
 from geosearch.errors import NotFound
 from geosearch.store.blocks import is_blocked
@@ -16,12 +16,14 @@ from geosearch.store.paging import Slice, one_slice
 from geosearch.store.tables.index import pages
 from geosearch.store.tagging import text_tags
 from geosearch.store.unscanned import Stored, note_unscanned
+from geosearch.text.media import Medium, load_media, redacted, track_urls, with_subtitles
 from geosearch.text.pages import Page
 from geosearch.text.secrets import redact
 from geosearch.text.urls import site_of
 from geosearch.vocabulary import active_vocabulary
 
 _MAX_TITLE = 1000
+_PAGES_ASKED = 50
 
 
 class PageSummary(BaseModel):
@@ -34,10 +36,12 @@ class PageSummary(BaseModel):
     external_links: int
     fetched_at: datetime
     concepts: list[str] = []
+    problem: str | None = Field(None, description="Why text is missing, as with a scanned PDF.")
 
 
 class PageRecord(PageSummary):
     text: str
+    media: list[Medium] = []
 
     @classmethod
     def of(cls, page: Page, length: int) -> Self:
@@ -49,6 +53,8 @@ class PageRecord(PageSummary):
             site=site,
             title=redact(page.title[:_MAX_TITLE]),
             text=redact(page.text),
+            media=list(map(redacted, page.media)),
+            problem=page.problem,
             length=length,
             internal_links=linked_sites.count(site),
             external_links=len(linked_sites) - linked_sites.count(site),
@@ -61,10 +67,38 @@ def address_id(url: str) -> UUID:
 
 
 def save_pages(connection: Connection, records: Sequence[PageRecord]) -> None:
+    """Subtitles are fetched apart, once for a whole site, so a page takes those that are stored already."""
+    for record in records:
+        if urls := track_urls(record.media):
+            record.media = with_subtitles(record.media, _stored_subtitles(connection, record.site, urls))
+    _write(connection, records)
+
+
+def save_subtitles(connection: Connection, site: str, url: str, text: str) -> None:
+    """Give a track's text to all of a site's pages that have it."""
+    having = select(pages).where(pages.c.site == site, _has_track(url)).order_by(pages.c.id).with_for_update()
+    records = [PageRecord(**row._asdict()) for row in connection.execute(having)]
+    for record in records:
+        record.media = with_subtitles(record.media, {url: redact(text)})
+    _write(connection, records)
+
+
+def _stored_subtitles(connection: Connection, site: str, urls: Sequence[str]) -> Mapping[str, str]:
+    having = select(pages.c.media).where(pages.c.site == site, or_(*map(_has_track, urls)))
+    found = connection.scalars(having.order_by(pages.c.fetched_at.desc()).limit(_PAGES_ASKED))
+    tracks = [track for media in found for medium in load_media(media) for track in medium.tracks]
+    return {track.url: track.text for track in reversed(tracks) if track.text}
+
+
+def _has_track(url: str) -> ColumnElement[bool]:
+    return pages.c.media.contains([{"tracks": [{"url": url}]}])
+
+
+def _write(connection: Connection, records: Sequence[PageRecord]) -> None:
     if not records:
         return
     vocabulary = active_vocabulary()
-    rows = {record.id: dict(record) | text_tags(vocabulary, record.title, record.text) for record in records}
+    rows = {each.id: dict(each) | text_tags(vocabulary, each.title, each.text, each.media) for each in records}
     upsert(connection, pages, list(rows.values()))
     note_unscanned(connection, Stored.PAGE, rows)
 

@@ -1,5 +1,7 @@
 """Tags again what was stored under another vocabulary."""
 
+from collections.abc import Iterable
+
 from sqlalchemy import Connection, Table, bindparam, select, update
 
 from geosearch.store.bulk import upsert
@@ -7,14 +9,15 @@ from geosearch.store.layer_rows import layer_rows
 from geosearch.store.services import with_layers
 from geosearch.store.tables.index import layers, pages, services
 from geosearch.store.tables.monitoring import articles
+from geosearch.text.media import Medium, load_media, words_of
 from geosearch.vocabulary import Vocabulary, active_vocabulary
 
 _SERVICES_AT_ONCE = 20
 _TEXTS_AT_ONCE = 200
 
 
-def text_tags(vocabulary: Vocabulary, title: str, text: str) -> dict[str, object]:
-    return {"concepts": vocabulary.tags(f"{title}\n\n{text}"), "vocabulary": vocabulary.digest}
+def text_tags(vocabulary: Vocabulary, title: str, text: str, media: Iterable[Medium] = ()) -> dict[str, object]:
+    return {"concepts": vocabulary.tags("\n\n".join([title, text, *words_of(media)])), "vocabulary": vocabulary.digest}
 
 
 def retag_some(connection: Connection) -> int:
@@ -34,9 +37,9 @@ def _retag_services(connection: Connection) -> int:
 
 def _retag_texts(connection: Connection, table: Table) -> int:
     vocabulary = active_vocabulary()
-    outdated = select(*table.c["id", "title", "text"]).where(table.c.vocabulary != vocabulary.digest)
+    outdated = select(*table.c["id", "title", "text", "media"]).where(table.c.vocabulary != vocabulary.digest)
     rows = connection.execute(outdated.limit(_TEXTS_AT_ONCE).with_for_update(key_share=True, skip_locked=True)).all()
     if rows:
-        tagged = [{"key": row.id, **text_tags(vocabulary, row.title, row.text)} for row in rows]
+        tagged = [{"key": row.id, **text_tags(vocabulary, row.title, row.text, load_media(row.media))} for row in rows]
         connection.execute(update(table).where(table.c.id == bindparam("key")), tagged)
     return len(rows)

@@ -9,6 +9,9 @@ from typing import NamedTuple
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
+from geosearch.text.media import Medium, media_in
+from geosearch.text.pdf import Pdf, Problem
+from geosearch.text.tables import flatten_tables
 from geosearch.text.urls import absolute
 
 _UNSEEN = frozenset({"script", "style", "template", "title"})
@@ -45,6 +48,8 @@ class Page:
     scripts: tuple[str, ...] = ()
     headings: str = ""
     generator: str = ""
+    media: tuple[Medium, ...] = ()
+    problem: Problem | None = None
 
     @property
     def is_drawn_by_scripts(self) -> bool:
@@ -63,16 +68,30 @@ def read_page(url: str, html: str) -> Page:
     if root is None:
         return Page(url)
     base = absolute(root.xpath("string(head/base/@href)"), url) or url
+    links, scripts, media = tuple(_links(root, base)), tuple(_scripts(root, html)), tuple(media_in(root, base))
+    headings = " ".join(map(_label, islice(root.iter("h1", "h2", "h3"), 10)))
+    # Last, since it leaves only the text of their cells.
+    flatten_tables(root)
     lines = map(_collapse, filter(None, "".join(_text(root)).split("\0")))
     return Page(
         url=url,
         title=_collapse(root.findtext(".//title") or ""),
         text="\n".join(line for line in lines if line),
-        links=tuple(_links(root, base)),
-        scripts=tuple(_scripts(root, html)),
-        headings=" ".join(map(_label, islice(root.iter("h1", "h2", "h3"), 10))),
+        links=links,
+        scripts=scripts,
+        headings=headings,
         generator=_GENERATOR(root),
+        media=media,
     )
+
+
+def pdf_as_page(url: str, pdf: Pdf) -> Page:
+    links = (
+        Link(target, _collapse(label), fragment=reference.partition("#")[2])
+        for reference, label in pdf.links
+        if (target := absolute(reference, url))
+    )
+    return Page(url, pdf.title, "\n".join(pdf.paragraphs), tuple(links), problem=pdf.problem)
 
 
 def _text(root: etree._Element) -> Iterator[str]:

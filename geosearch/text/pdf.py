@@ -112,7 +112,10 @@ def _problem(properties: _Properties, sheets: Sequence[_Sheet], was_cut: bool) -
         return Problem.SCANNED
     if was_cut or properties.pages > MAX_PAGES:
         return Problem.TOO_LONG
-    return Problem.DAMAGED if not sheets or len(sheets) < properties.pages else None
+    if not sheets or len(sheets) < properties.pages:
+        return Problem.DAMAGED
+    # Letters that were turned into outlines need OCR too.
+    return None if any(sheet.lines for sheet in sheets) else Problem.SCANNED
 
 
 def _title(declared: str, found: Sequence[Paragraph]) -> str:

@@ -71,12 +71,12 @@ def test_what_cannot_be_read_is_named():
 def test_a_long_one_gives_its_start(monkeypatch):
     monkeypatch.setattr(pdf, "MAX_PAGES", 2)
     found = read_pdf(pdfs.lines("A page.", pages=3))
-    assert (found.paragraphs, found.problem) == (("A page.", "A page."), Problem.TOO_LONG)
+    assert (found.text.count("A page."), found.problem) == (2, Problem.TOO_LONG)
 
 
 def test_one_that_never_ends_is_stopped(monkeypatch):
     monkeypatch.setattr(pdf, "MAX_SECONDS", 1)
-    stream = zlib.compress(b"BT (a) Tj ET " * 5_000_000, 1)
+    stream = zlib.compress(b"0 0 1 1 re f " * 5_000_000, 1)
     data = (
         b"%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
         b"3 0 obj<</Type/Page/Parent 2 0 R/Contents 4 0 R>>endobj\n"

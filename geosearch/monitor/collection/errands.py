@@ -21,6 +21,9 @@ class Errand(BaseModel):
     # The article as far as it is known, or None for a list page.
     article: Item | None = None
     pages_read: int = 0
+    # Its PDFs and subtitles, which are fetched in turn once its own pages are read, and those left for the next round.
+    enclosures: list[str] = []
+    missed: list[str] = []
     # How many more list pages with nothing new are followed.
     patience: int = 0
     redirects: int = 0

@@ -2,11 +2,13 @@
 
 from sqlalchemy import Connection, select
 
+from geosearch.monitor.collection.enclosures import begin_enclosures
 from geosearch.monitor.collection.errands import Errand, store_errands
 from geosearch.monitor.collection.rounds import FIRST_PATIENCE
 from geosearch.news import ArticlePage, Item, ItemList
 from geosearch.store.pages import address_id
 from geosearch.store.tables.monitoring import source_links
+from geosearch.text.media import MAX_MEDIA
 
 _MOST_ARTICLE_PAGES = 100
 _MOST_CHARACTERS = 2_000_000
@@ -40,12 +42,18 @@ def take_page(errand: Errand, page: ArticlePage) -> None:
     if not errand.pages_read:
         # A feed's date is exact, and a list's title is often cut short.
         first = {"title": page.title or article.title, "published": article.published or page.published}
-        errand.article = article.model_copy(update=first | {"text": page.text or article.text})
+        errand.article = article.model_copy(update=first | {"text": page.text or article.text, "problem": page.problem})
     elif not page.text or page.text not in article.text:
         errand.article = article.model_copy(update={"text": f"{article.text}\n\n{page.text}".strip()})
     else:
-        errand.url = None  # The pages go round in a circle.
+        begin_enclosures(errand, page.attachments)  # The pages go round in a circle.
         return
+    errand.article = errand.article.model_copy(
+        update={"media": list(dict.fromkeys([*article.media, *page.media]))[:MAX_MEDIA]}
+    )
     errand.pages_read += 1
     has_room = errand.pages_read < _MOST_ARTICLE_PAGES and len(errand.article.text) < _MOST_CHARACTERS
-    errand.url = page.next if has_room else None
+    if page.next and has_room:
+        errand.url = page.next
+    else:
+        begin_enclosures(errand, page.attachments)

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Text, cast, func, select, update
 
 from geosearch.manners import Elsewhere, Manners, NotYet
 from geosearch.monitor.articles import not_stored, save_articles
+from geosearch.monitor.collection.enclosures import miss_enclosure, take_enclosure
 from geosearch.monitor.collection.errands import Errand, store_errands, waiting_errands
 from geosearch.monitor.collection.following import follow_list, take_page
 from geosearch.monitor.collection.rounds import reader_name
@@ -102,16 +103,24 @@ class CollectVisit:
     async def _read(self, errand: Errand, response: Response) -> None:
         document = response.url, response.body, response.content_type, self._selectors
         errand.redirects = errand.tries = 0
-        if errand.article:
+        if errand.enclosures:
+            await asyncio.to_thread(take_enclosure, errand, response)
+        elif errand.article:
             take_page(errand, await asyncio.to_thread(read_article, *document))
-            if not errand.url and (errand.article.title or errand.article.text):
-                self._articles.append(errand.article)
-            return
-        listed = await asyncio.to_thread(read_list, *document)
+        else:
+            self._take_list(errand, await asyncio.to_thread(read_list, *document))
+        self._keep_if_whole(errand)
+
+    def _take_list(self, errand: Errand, listed: ItemList) -> None:
         self._lists.append((errand, listed))
         errand.url = None
         if not listed.items and not errand.pages_read and not listed.feed:
             self._problem = _NO_ARTICLES
+
+    def _keep_if_whole(self, errand: Errand) -> None:
+        article = errand.article
+        if not errand.url and article and (article.title or article.text or article.problem):
+            self._articles.append(article)
 
     def _fail(self, errand: Errand, error: FetchError) -> None:
         if errand.fallback_url and error.failure.may_be_wrong_scheme:
@@ -121,7 +130,12 @@ class CollectVisit:
             errand.tries += 1
             self._manners.pace.pause(_PAUSE_BEFORE_RETRY)
             return
-        if error.failure in _WILL_PASS and errand.failed_rounds < _ROUNDS_TRIED:
+        will_retry = error.failure in _WILL_PASS and errand.failed_rounds < _ROUNDS_TRIED
+        if errand.enclosures:
+            miss_enclosure(errand, error, will_retry)
+            self._keep_if_whole(errand)
+            return
+        if will_retry:
             errand.failed_at, errand.failed_rounds = errand.url, errand.failed_rounds + 1
         errand.url = None
         if errand.article and errand.article.text:

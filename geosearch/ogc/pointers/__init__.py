@@ -8,6 +8,7 @@ from itertools import islice
 from geosearch.ogc.clues import Clue, clue_in
 from geosearch.ogc.pointers import in_json, in_scripts, in_xml
 from geosearch.ogc.pointers.mentions import Mention, carried_by, with_first_subdomain, written_in
+from geosearch.text.media import words_of
 from geosearch.text.pages import Page
 from geosearch.text.urls import absolute, site_of
 
@@ -40,7 +41,8 @@ def pointers_on(page: Page, html: str) -> Pointers:
     in_code = [mention for script in page.scripts for mention in in_scripts.mentions(script)]
     linked = [Mention(link.url, link.label) for link in page.links if link.tag != "script"]
     in_fragments = [mention for link in page.links if link.fragment for mention in carried_by(link.fragment)]
-    clues = _clues([*linked, *in_fragments, *written_in(page.text), *in_code], page.url)
+    written = written_in("\n".join([page.text, *words_of(page.media)]))
+    clues = _clues([*linked, *in_fragments, *written, *in_code], page.url)
 
     resources = [link.url for link in page.links if link.tag == "a" and _RECORD.search(link.url)]
     scripts = [link.url for link in page.links if link.tag == "script" and not _LIBRARY.search(link.url)]
@@ -56,6 +58,10 @@ def pointers_in(text: str, url: str, base: str) -> Pointers:
     """
     mentions = list(islice(_mentions(text), MAX_MENTIONS))
     return Pointers(_clues(mentions, base), _own([*_configuration(mentions, base), *_modules(mentions, url)], base))
+
+
+def clues_written_in(text: str, base: str) -> list[Clue]:
+    return _clues(written_in(text), base)
 
 
 def _mentions(text: str) -> Iterator[Mention]:

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from urllib.parse import unquote
 
 from geosearch.robot.focus.vocabulary import level_of, phrases_in
+from geosearch.text.media import words_of
 from geosearch.text.pages import Page
 from geosearch.text.secrets import redact
 from geosearch.text.tokens import tokens
@@ -23,7 +24,8 @@ _NUMBERS = re.compile(r"\d+")
 
 def page_terms(page: Page) -> Terms:
     counts: defaultdict[str, int] = defaultdict(int)
-    for word, count in Counter(page.text[:_MAX_TEXT].split()).items():
+    of_media = " ".join(words_of(page.media))
+    for word, count in Counter(f"{page.text[:_MAX_TEXT]} {of_media[:_MAX_TEXT]}".split()).items():
         for term in terms_in(word[:200]):
             counts[term] += count
     for text, weight in ((page.title, _TITLE), (page.headings, _HEADING), (_path(page.url), _HEADING)):
