@@ -57,8 +57,8 @@ def peak_megabytes():
 
 
 def scale(total):
-    days = total // 100
-    stream, _ = generate(1, days, noise_a_day=76, events=days // 4)
+    days = total // 97
+    stream, _ = generate(1, days, noise_a_day=76, events=max(0, days - 68) // 4)
     marks, done, lately, began = (
         [mark for mark in (1000, 10_000, 100_000) if mark < total] + [total],
         0,
@@ -74,8 +74,9 @@ def scale(total):
             if marks and done >= marks[0]:
                 size = database.call(lambda c: c.scalar(text("SELECT pg_database_size(current_database())"))) / 2**20
                 print(
-                    f"{marks.pop(0):7,} articles: {time.perf_counter() - began:4.0f} s; {100 * sum(lately) / len(lately):.2f} s"
-                    f" for a day's 100; process {peak_megabytes():.0f} MB; database {size:.0f} MB",
+                    f"{marks.pop(0):7,} articles: {time.perf_counter() - began:4.0f} s;"
+                    f" {100 * sum(lately) / len(lately):.2f} s for a day's 100;"
+                    f" process {peak_megabytes():.0f} MB; database {size:.0f} MB",
                     flush=True,
                 )
     all_at_once(stream[:10_000])
