@@ -1,4 +1,4 @@
-"""Topics, trends and warnings, on the synthetic stream."""
+"""Topics, trends and warnings, on the synthetic stream and on news in natural wording."""
 
 from random import Random
 
@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks import stream
 from benchmarks.stream import CROPS, HAZARDS, Article, add_sources, by_day, collect, generate, score, write
+from geosearch.store.blocks import block
 from tests.support.databases import rows, run, sql
 
 LOCUSTS = HAZARDS["locust"]
@@ -127,3 +128,92 @@ def test_trends_go_by_publication_date(news, api):
     assert sum(map(sum, counts("by=topic").values())) == 3
     assert "locust" in run("trends").stdout
     assert api.get("/trends?start=1900-01-01").json()["parameter"] == "interval"
+
+
+DROUGHT = "入夏以来，河南持续高温少雨，驻马店、周口等地土壤缺墒严重，323万亩耕地因旱无法播种。"
+
+
+def publish(database, *told, day=100, first=0):
+    """Each is a title and a text, and has a source of its own."""
+    collect(database, [(n, Article(day, n % 8, *each, None)) for n, each in enumerate(told, first)], day)
+
+
+def topic_titles(api):
+    listed = api.get("/topics?min_articles=1").json()["items"]
+    return sorted(sorted(each["title"] for each in api.get(f"/topics/{t['id']}").json()["members"]) for t in listed)
+
+
+def test_different_wordings_of_one_event_are_one_topic(news, database, api):
+    events = [
+        {
+            "河南多地遭遇严重干旱": DROUGHT,
+            "井里抽不出水": "周口的老张蹲在地头发愁。旱情持续，大家只能昼夜轮流浇地。",
+            "Henan wilts": "Drought has held up planting in Henan.",
+        },
+        {"山东旱情加重": "受持续少雨影响，山东干旱加重，多座小型水库干涸。"},
+        {"河南突降冰雹": "洛阳的冰雹持续约20分钟，保险公司已进场查勘。"},
+        {
+            "Swarms arrive": "Locusts are stripping pasture in Mandera, Kenya.",
+            "Herders count losses": "The sky darkened over Isiolo, Kenya, and locusts ate the grass.",
+        },
+        {"Maize market": "Prices of maize in Iowa were steady at 210 a tonne this week."},
+        {"Soybean market": "Prices of soybeans in Iowa were steady at 480 a tonne this week."},
+    ]
+    publish(database, *(told for event in events for told in event.items()))
+    assert topic_titles(api) == sorted(map(sorted, events))
+
+
+def test_a_label_is_a_headline_and_keywords_are_whole(news, database, api):
+    posts = ["听说四川又有非洲猪瘟了", "四川非洲猪瘟，猪肉还能吃吗 https://t.example/abc"]
+    publish(database, *zip(posts, posts, strict=True), ("四川一养殖场发生非洲猪瘟", "当地已采取封锁措施。"))
+    [topic] = api.get("/topics?q=非洲猪瘟").json()["items"]
+    assert topic["label"] == "四川一养殖场发生非洲猪瘟"
+    assert "非洲猪瘟" in topic["keywords"]
+    assert not {"非洲", "https"} & set(topic["keywords"])
+
+
+def test_a_reprint_with_other_credits_is_folded_and_may_be_the_earlier(news, database, api):
+    publish(database, ("河南大旱", f"{DROUGHT}（记者 王明 通讯员 赵丽 摄影 孙强）"), day=102)
+    publish(database, ("播不下种", f"2021-04-14 09:21 {DROUGHT}（责任编辑：李华 审核：张伟）"), first=1)
+    [topic] = api.get("/topics?min_articles=1").json()["items"]
+    assert (topic["articles"], topic["reprints"], topic["first_on"]) == (1, 1, "2021-04-14")
+
+
+def test_another_hazard_in_the_same_form_and_wordless_articles_are_no_reprints(news, database):
+    form = "Officials in Kansas said on Monday that teams had been sent to the worst hit counties to deal with the {}."
+    publish(database, ("News", form.format("flood")), ("News", form.format("locusts")), ("", ""), ("!", ""))
+    assert sql(database, "SELECT count(reprint_of) FROM analyses") == [(0,)]
+
+
+def test_a_warning_names_the_hazard_and_not_what_it_threatens(news, database):
+    text = "The harvest in Kansas may be {} percent smaller. {}"
+    publish(database, *((f"Day {n}", text.format(n, "Frost is to blame." * (n > 0))) for n in range(7)))
+    assert [alert["term"] for alert in warnings()] == ["frost"]
+
+
+def test_a_warning_names_the_province_that_carries_its_countrys_surge(news, api):
+    news(*((100, source, "河南") for source in range(3)), (100, 3, "云南"))
+    [warning] = api.get("/trends").json()["warnings"]
+    assert (warning["place"], warning["articles"]) == ("CN-HA", 3)
+
+
+def test_a_blocked_host_leaves_labels_counts_and_evidence(news, database, api):
+    news(*((100, source, "河南") for source in range(6)))
+    [before] = api.get("/topics").json()["items"]
+    [(site,)] = sql(database, "SELECT site FROM articles WHERE title = :title", title=before["label"])
+    database.call(block, site)
+    [after] = api.get("/topics").json()["items"]
+    trends = api.get("/trends?by=topic").json()
+    assert (after["articles"], trends["series"][0]["total"], len(trends["warnings"][0]["evidence"])) == (5, 5, 5)
+    assert trends["series"][0]["label"] == after["label"] != before["label"]
+
+    database.call(block, "example.org")
+    news(*((100, source, "云南") for source in range(6)))
+    assert api.get("/trends").json()["warnings"] == []
+    assert sql(database, "SELECT place FROM warnings") == [("CN-HA",)]
+
+
+def test_trends_follow_a_topic_into_the_one_that_took_it(news, database, api):
+    news((100, 0, "河南"))
+    sql(database, "UPDATE topics SET former_ids = '{99}'")
+    assert api.get("/trends?topic=99&by=topic").json()["series"][0]["total"] == 1

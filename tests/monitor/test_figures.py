@@ -2,6 +2,7 @@ import csv
 
 import pytest
 
+from geosearch.facts import extract_facts
 from tests.support.databases import crawl, rows
 
 
@@ -46,3 +47,14 @@ def test_a_corrected_page_replaces_its_figures(web, database):
     for tonnes in (30, 35):
         crawl(site.page("/", f"<p>In 2018 Ukraine harvested {tonnes} million tonnes of maize.</p>"))
     assert [figure["value"] for figure in rows("facts")] == [35e6]
+
+
+def test_a_text_that_cannot_be_read_does_not_stop_the_scan(paper, monkeypatch):
+    def extract(text, **about):
+        return extract_facts(text, **about) if "河南" in text else 1 / 0
+
+    monkeypatch.setattr("geosearch.monitor.analysis.figures.extract_facts", extract)
+    paper.publish("山东省去年收成的统计公报", "2022年，山东小麦产量2600万吨。", day="2023-03-01")
+    paper.publish("河南省去年收成的统计公报", "2022年，河南小麦产量3800万吨。", day="2023-03-01")
+    rows("collect")
+    assert [figure["value"] for figure in rows("facts")] == [38e6]

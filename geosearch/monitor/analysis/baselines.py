@@ -5,17 +5,21 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection, bindparam, select, text
 
 from geosearch.monitor.analysis import surges
 from geosearch.monitor.analysis.surges import Baseline, Report
+from geosearch.store.blocks import is_blocked
+from geosearch.store.tables.analysis import analyses
+from geosearch.store.tables.monitoring import articles
 
-_COUNTS = "reprint_of IS NULL AND dated AND source_id IS NOT NULL"
-
-_RECENT = text(f"""
-    SELECT article_id, source_id, day, concepts, regions FROM analyses
-    WHERE day > :start AND {_COUNTS} AND NOT from_archive ORDER BY day, article_id
-""")
+_RECENT = (
+    select(*analyses.c["article_id", "source_id", "day", "concepts", "regions"])
+    .join(articles)
+    .where(analyses.c.day > bindparam("start"), analyses.c.dated, ~analyses.c.from_archive)
+    .where(analyses.c.reprint_of.is_(None), ~is_blocked(articles.c.site))
+    .order_by(*analyses.c["day", "article_id"])
+)
 # A source covers the days since its earliest article, or since it was added.
 _COVERAGE = text("""
     SELECT id, count(day) FILTER (WHERE reprint_of IS NULL) AS articles,
@@ -23,10 +27,10 @@ _COVERAGE = text("""
     FROM sources LEFT JOIN analyses ON source_id = id AND dated AND day > CAST(:start AS date) - :days AND day <= :start
     GROUP BY id
 """)
-_BEFORE = text(f"""
+_BEFORE = text("""
     SELECT concept, region, source_id, count(*)
     FROM analyses, unnest(concepts) AS concept, unnest(regions) AS region
-    WHERE day > CAST(:start AS date) - :days AND day <= :start AND {_COUNTS}
+    WHERE day > CAST(:start AS date) - :days AND day <= :start AND reprint_of IS NULL AND dated
       AND concepts && :concepts AND regions && :regions AND concept = ANY(:concepts) AND region = ANY(:regions)
     GROUP BY 1, 2, 3
 """)

@@ -11,8 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geosearch.monitor.analysis.profiles import Profile, unit
+from geosearch.monitor.analysis.story import first_hazard
 from geosearch.monitor.areas import regions_of
+from geosearch.ogc.boxes import width
+from geosearch.ogc.records import Box
 from geosearch.text.places import place_by_id
+from geosearch.vocabulary import Vocabulary
 
 # An event that has not been written about for this long is over.
 QUIET_DAYS = 5
@@ -21,6 +25,13 @@ _LEAST_SIMILARITY = 0.42
 _SHARE_OF_CONCEPTS = 0.35
 # Much the same is written about a drought wherever it is.
 _SAME_PLACE, _MAYBE_SAME_PLACE, _OTHER_PLACE = 1, 0.8, 0.4
+# In square degrees. One event easily spans the provinces of a country no larger than France.
+_SMALL_COUNTRY = 200
+# Two writers share few words. That both tell of one hazard, in one place and week, says more.
+_SAME_HAZARD = 0.35
+# Market reports on two crops differ in little else.
+_OTHER_SUBJECT = 0.5
+_WORTH_A_LOOK = 0.1
 _TOPICS_TRIED = 3
 _FEATURES = 2**22
 _PACKED = np.dtype([("feature", "<i4"), ("weight", "<f4")])
@@ -33,13 +44,17 @@ class Item(NamedTuple):
     first_on: date
     last_on: date
     places: Sequence[str]
+    concepts: Sequence[str]
+    hazard: str | None
 
     @classmethod
-    def of(cls, profile: Profile, first_on: date, last_on: date) -> Self:
+    def of(cls, vocabulary: Vocabulary, profile: Profile, first_on: date, last_on: date) -> Self:
         words = {word: weight * (1 - _SHARE_OF_CONCEPTS) ** 0.5 for word, weight in unit(profile.words).items()}
         concepts = {f"#{id}": weight * _SHARE_OF_CONCEPTS**0.5 for id, weight in unit(profile.concepts).items()}
         pairs = [(crc32(key.encode()) % _FEATURES, weight) for key, weight in unit(words | concepts).items()]
-        return cls(np.array(pairs, _PACKED).tobytes(), first_on, last_on, profile.usual(profile.places))
+        vector = np.array(pairs, _PACKED).tobytes()
+        usual = profile.usual(profile.concepts)
+        return cls(vector, first_on, last_on, profile.usual(profile.places), usual, first_hazard(vocabulary, usual))
 
 
 def cluster(new: Sequence[Item], topics: Sequence[Item]) -> list[tuple[list[int], list[int]]]:
@@ -75,10 +90,21 @@ def _similarities(these: Sequence[Item], those: Sequence[Item]) -> NDArray[np.fl
     )
     close_in_time = (first[:, None] - other_last <= QUIET_DAYS) & (other_first - last[:, None] <= QUIET_DAYS)
     similar: NDArray[np.float64] = cosines * close_in_time
-    # Places only lower it, and few pairs come this far.
-    for this, that in zip(*np.nonzero(similar > _LEAST_SIMILARITY / 2), strict=True):
-        similar[this, that] *= _by_place(tuple(these[this].places), tuple(those[that].places))
+    # Few pairs come this far.
+    for this, that in zip(*np.nonzero(similar > _WORTH_A_LOOK), strict=True):
+        similar[this, that] = _adjusted(similar[this, that], these[this], those[that])
     return similar
+
+
+def _adjusted(cosine: float, this: Item, that: Item) -> float:
+    if not this.places or not that.places:
+        return cosine * _MAYBE_SAME_PLACE
+    if this.concepts and that.concepts and set(this.concepts).isdisjoint(that.concepts):
+        cosine *= _OTHER_SUBJECT
+    by_place = _by_place(tuple(this.places), tuple(that.places))
+    if by_place > _OTHER_PLACE and (this.hazard in that.concepts or that.hazard in this.concepts):
+        cosine = min(1, cosine + _SAME_HAZARD)
+    return cosine * by_place
 
 
 def _matrix(items: Sequence[Item]) -> Any:
@@ -91,19 +117,29 @@ def _matrix(items: Sequence[Item]) -> Any:
 
 
 def _by_place(these: tuple[str, ...], those: tuple[str, ...]) -> float:
-    (our_zones, our_regions), (their_zones, their_regions) = _zones(these), _zones(those)
-    if our_zones & their_zones:
+    ours, theirs = _whereabouts(these), _whereabouts(those)
+    if ours.zones & theirs.zones:
         return _SAME_PLACE
-    unplaced = not these or not those
-    return _MAYBE_SAME_PLACE if unplaced or our_zones & their_regions or their_zones & our_regions else _OTHER_PLACE
+    if ours.zones & theirs.regions or theirs.zones & ours.regions or ours.small_countries & theirs.small_countries:
+        return _MAYBE_SAME_PLACE
+    return _OTHER_PLACE
+
+
+class _Whereabouts(NamedTuple):
+    # The places, and all that they lie in.
+    regions: set[str]
+    # Their provinces, or the countries of which no part is named.
+    zones: set[str]
+    small_countries: set[str]
 
 
 @lru_cache(maxsize=10_000)
-def _zones(places: tuple[str, ...]) -> tuple[set[str], set[str]]:
-    """Return their provinces, or the countries of which no part is named; and all that they are or lie in."""
-    regions = regions_of(places)
-    kinds = {id: place.kind for id in regions if (place := place_by_id(id))}
-    provinces = {id for id, kind in kinds.items() if kind == "region"}
-    return provinces | {id for id, kind in kinds.items() if kind == "country"} - set(regions_of(provinces)), set(
-        regions
+def _whereabouts(places: tuple[str, ...]) -> _Whereabouts:
+    regions = [place for id in regions_of(places) if (place := place_by_id(id))]
+    provinces = {place.id for place in regions if place.kind == "region"}
+    countries = {place.id: Box(*place.box) for place in regions if place.kind == "country"}
+    return _Whereabouts(
+        regions={place.id for place in regions},
+        zones=provinces | (countries.keys() - regions_of(provinces)),
+        small_countries={id for id, box in countries.items() if width(box) * (box.north - box.south) < _SMALL_COUNTRY},
     )

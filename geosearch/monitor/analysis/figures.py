@@ -1,5 +1,6 @@
 """The crop figures of all stored texts. Where sources disagree, both stand."""
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from geosearch.store.paging import Slice, one_slice
 from geosearch.store.tables.analysis import facts
 from geosearch.store.tables.monitoring import articles
 from geosearch.text.sheets import write_csv
+
+log = logging.getLogger(__name__)
 
 Measure = Literal["output", "area", "yield"]
 
@@ -84,7 +87,13 @@ def read_figures(connection: Connection, table: Table, ids: Sequence[UUID]) -> N
             "title": row.title,
             "published_at": row.published_at,
         }
-        for fact in extract_facts(text, title=row.title, published=row.published_at and row.published_at.date()):
+        try:
+            read = extract_facts(text, title=row.title, published=row.published_at and row.published_at.date())
+        except Exception:
+            # The scan would try this text for ever, and no alert behind it would be raised.
+            log.exception("could not read the figures of %s", row.url)
+            continue
+        for fact in read:
             found.append(about | dict(fact) | {"regions": regions_of(filter(None, [fact.place]))})
     append(connection, facts, found)
 

@@ -8,7 +8,8 @@ from sqlalchemy import Connection, Row, delete, func, select, text, update
 
 from geosearch.monitor.analysis.clustering import QUIET_DAYS, Item, cluster
 from geosearch.monitor.analysis.profiles import Profile, profiles_of, strongest
-from geosearch.monitor.analysis.story import Story, category_of
+from geosearch.monitor.analysis.story import Story, category_of, first_hazard
+from geosearch.monitor.analysis.wording import words_in
 from geosearch.monitor.areas import regions_of
 from geosearch.store.bulk import upsert
 from geosearch.store.tables.analysis import analyses, topics
@@ -19,7 +20,7 @@ _KEYWORDS = 8
 _SEARCHED_WORDS = 30
 
 _NEARBY = text("""
-    SELECT id, vector, first_on, last_on, places FROM topics WHERE id IN (
+    SELECT id, vector, first_on, last_on, places, concepts FROM topics WHERE id IN (
         SELECT id FROM unnest(CAST(:days AS date[])) AS day
         JOIN topics ON daterange(first_on, last_on, '[]') && daterange(day - :quiet, day + :quiet, '[]')
     )
@@ -32,9 +33,9 @@ def assign_topics(connection: Connection, vocabulary: Vocabulary, stories: Seque
     if not stories:
         return {}
     profiles = profiles_of(connection, vocabulary, stories)
-    new = [Item.of(profile, story.day, story.day) for story, profile in zip(stories, profiles, strict=True)]
+    new = [Item.of(vocabulary, profile, story.day, story.day) for story, profile in zip(stories, profiles, strict=True)]
     nearby = connection.execute(_NEARBY, {"days": list({story.day for story in stories}), "quiet": QUIET_DAYS}).all()
-    groups = cluster(new, [Item(*row[1:]) for row in nearby])
+    groups = cluster(new, [Item._make([*row[1:], first_hazard(vocabulary, row.concepts)]) for row in nearby])
 
     joined = [nearby[index].id for _, old in groups for index in old]
     stored = {row.id: row for row in connection.execute(select(topics).where(topics.c.id == func.any(joined)))}
@@ -51,7 +52,7 @@ def assign_topics(connection: Connection, vocabulary: Vocabulary, stories: Seque
             *(day for topic in earlier for day in (topic.first_on, topic.last_on)),
             *(stories[i].day for i in members),
         ]
-        described = _described(vocabulary, profile, Item.of(profile, min(days), max(days)))
+        described = _described(vocabulary, profile, Item.of(vocabulary, profile, min(days), max(days)))
         rows.append({"id": id, "former_ids": _absorb(connection, earlier), **described})
         assigned |= {stories[index].id: id for index in members}
     upsert(connection, topics, rows)
@@ -66,13 +67,23 @@ def _absorb(connection: Connection, merging: Sequence[Row[*tuple[Any, ...]]]) ->
     return [*absorbed, *(id for topic in merging for id in topic.former_ids)]
 
 
+def _keywords(vocabulary: Vocabulary, profile: Profile, concepts: Sequence[str]) -> list[str]:
+    """No plural beside its singular, and 非洲猪瘟 whole, which segmenting cuts in two."""
+    words = strongest(profile.words, _SEARCHED_WORDS)
+    singular = [word for word in words if not (word.endswith("s") and word[:-1] in words)]
+    names = [vocabulary.concepts[id].label("zh") for id in concepts if id in vocabulary.concepts]
+    whole = {part: name for name in names if not name.isascii() for part in words_in(name)}
+    return list(dict.fromkeys(whole.get(word, word) for word in singular))[:_KEYWORDS]
+
+
 def _described(vocabulary: Vocabulary, profile: Profile, item: Item) -> dict[str, Any]:
-    searched = " ".join([profile.label, *strongest(profile.words, _SEARCHED_WORDS)])
+    keywords = _keywords(vocabulary, profile, item.concepts)
+    searched = " ".join([profile.label, *keywords, *strongest(profile.words, _SEARCHED_WORDS)])
     return {
         "label": profile.label,
-        "keywords": list(strongest(profile.words, _KEYWORDS)),
+        "keywords": keywords,
         "category": category_of(vocabulary, profile.concepts),
-        "concepts": profile.usual(profile.concepts),
+        "concepts": item.concepts,
         "places": item.places,
         "regions": regions_of(item.places),
         "words": list({token for token, _ in index_tokens(searched)}),

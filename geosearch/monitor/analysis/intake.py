@@ -12,7 +12,7 @@ from geosearch.monitor.analysis.surges import WINDOWS
 from geosearch.monitor.analysis.warnings import EarlyWarning, raise_warnings
 from geosearch.monitor.areas import regions_of
 from geosearch.store.bulk import upsert
-from geosearch.store.tables.analysis import analyses
+from geosearch.store.tables.analysis import analyses, topics
 from geosearch.store.tables.monitoring import articles, sources
 from geosearch.vocabulary import active_vocabulary
 
@@ -29,10 +29,9 @@ _STORIES = select(
 
 def analyse(connection: Connection, article_ids: Sequence[UUID]) -> list[EarlyWarning]:
     """Return the warnings that these articles give rise to. One that has only been revised stays where it was."""
-    new = articles.c.id == func.any(list(article_ids)), ~exists().where(analyses.c.article_id == articles.c.id)
-    stories = [
-        Story(**row._asdict()) for row in connection.execute(_STORIES.where(*new).order_by("day", articles.c.id))
-    ]
+    asked = articles.c.id == func.any(list(article_ids))
+    new = _STORIES.where(asked, ~exists().where(analyses.c.article_id == articles.c.id))
+    stories = [Story(**row._asdict()) for row in connection.execute(new.order_by("day", articles.c.id))]
     if not stories:
         return []
     vocabulary = active_vocabulary()
@@ -55,14 +54,17 @@ def analyse(connection: Connection, article_ids: Sequence[UUID]) -> list[EarlyWa
     upsert(connection, analyses, rows)
     for story in stories:
         if story.id in originals and story.dated:
-            _backdate(connection, originals[story.id], story)
+            _backdate(connection, originals[story.id], topic_of[originals[story.id]], story)
 
-    today = connection.execute(select(func.max(_COLLECTED_ON)).where(new[0])).scalar_one()
+    today = connection.execute(select(func.max(_COLLECTED_ON)).where(asked)).scalar_one()
     recent = [story for story in stories if not story.from_archive and (today - story.day).days < max(WINDOWS)]
     return raise_warnings(connection, vocabulary, today) if recent else []
 
 
-def _backdate(connection: Connection, original: UUID, reprint: Story) -> None:
+def _backdate(connection: Connection, original: UUID, topic: int, reprint: Story) -> None:
     """What was met first need not have been published first."""
     later = analyses.c.article_id == original, (analyses.c.day > reprint.day) | ~analyses.c.dated
     connection.execute(update(analyses).where(*later).values(day=reprint.day, dated=True))
+    connection.execute(
+        update(topics).where(topics.c.id == topic, topics.c.first_on > reprint.day).values(first_on=reprint.day)
+    )

@@ -18,6 +18,8 @@ Weights = dict[str, float]
 
 _KEPT = 60
 _TITLE_COUNTS = 2
+# A post's few words would otherwise take over its topic's label and keywords.
+_POST_COUNTS = 0.5
 
 _COUNT = text("""
     INSERT INTO word_counts AS old (word, articles) SELECT key, CAST(value AS integer) FROM json_each_text(:counts)
@@ -66,9 +68,12 @@ def profiles_of(connection: Connection, vocabulary: Vocabulary, stories: Sequenc
             word: (1 + math.log(n)) * math.log((articles[""] + 10) / (articles[word] + 1)) for word, n in each.items()
         }
         words = unit(strongest(tf_idf, _KEPT))
+        if not story.has_headline:
+            words = {word: weight * _POST_COUNTS for word, weight in words.items()}
         concepts, places = unit(story.concept_weights(vocabulary)), dict.fromkeys(story.places, 1.0)
-        label = story.title or story.text[:80]
-        profiles.append(Profile(size=1, words=words, concepts=concepts, places=places, label=label, label_words=words))
+        profiles.append(
+            Profile(size=1, words=words, concepts=concepts, places=places, label=story.label, label_words=words)
+        )
     return profiles
 
 

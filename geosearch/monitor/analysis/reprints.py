@@ -20,7 +20,7 @@ _SHINGLE = 3
 # Texts that share 70% of their shingles meet in some band 49 times in 50, and those that share 20% once in 40.
 _BANDS, _ROWS = 16, 4
 _LEAST_SHARED = 0.8
-_CANDIDATES = 3
+_CANDIDATES = 10
 _WITHIN = timedelta(days=30)
 
 # They are stored, so they must never change.
@@ -39,12 +39,14 @@ class _Print(NamedTuple):
     shingles: frozenset[int]
     numbers: frozenset[str]
     places: frozenset[str]
+    concepts: frozenset[str]
 
     @classmethod
-    def of(cls, words: Sequence[str], places: Sequence[str]) -> Self:
+    def of(cls, words: Sequence[str], places: Sequence[str], concepts: Sequence[str]) -> Self:
         runs = (" ".join(words[start : start + _SHINGLE]) for start in range(max(1, len(words) - _SHINGLE + 1)))
         numbers = (word for word in words if word[0].isdigit())
-        return cls(frozenset(crc32(run.encode()) for run in runs), frozenset(numbers), frozenset(places))
+        shingles = (crc32(run.encode()) for run in runs)
+        return cls(frozenset(shingles), frozenset(numbers), frozenset(places), frozenset(concepts))
 
     def bands(self) -> list[int]:
         least = (np.outer(_FACTORS, np.fromiter(self.shingles, np.uint64) + np.uint64(1))).min(axis=1)
@@ -52,7 +54,7 @@ class _Print(NamedTuple):
         return list(mixed.view(np.int64).tolist())
 
     def repeats(self, other: Self) -> bool:
-        """One may be cut short, or have a byline. Bulletins from one form differ in their numbers or places."""
+        """One may be cut short, or have a byline. Bulletins from one form differ in numbers, places or concepts."""
         return all(
             len(ours & theirs) >= _LEAST_SHARED * min(len(ours), len(theirs))
             for ours, theirs in zip(self, other, strict=True)
@@ -61,7 +63,8 @@ class _Print(NamedTuple):
 
 def find_originals(connection: Connection, stories: Sequence[Story]) -> dict[UUID, UUID]:
     """Return the original of each story that is a reprint, and remember the others for later ones."""
-    prints = {story.id: _Print.of(story.words, story.places) for story in stories}
+    stories = [story for story in stories if story.words]
+    prints = {story.id: _Print.of(story.words, story.places, story.concepts) for story in stories}
     bands = {id: each.bands() for id, each in prints.items()}
     stored = _stored_candidates(connection, stories, bands)
     prints |= _load_prints(connection, {id for found in stored.values() for id in found})
@@ -95,6 +98,6 @@ def _stored_candidates(
 
 def _load_prints(connection: Connection, ids: set[UUID]) -> dict[UUID, _Print]:
     rows = connection.execute(
-        select(*articles.c["id", "title", "text", "places"]).where(articles.c.id == func.any(list(ids)))
+        select(*articles.c["id", "title", "text", "places", "concepts"]).where(articles.c.id == func.any(list(ids)))
     )
-    return {row.id: _Print.of(words_in(row.text or row.title), row.places) for row in rows}
+    return {row.id: _Print.of(words_in(row.text or row.title), row.places, row.concepts) for row in rows}

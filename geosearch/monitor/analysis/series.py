@@ -14,6 +14,7 @@ from geosearch.facts import TOTALS
 from geosearch.monitor.analysis.figures import Figure, FigureQuery
 from geosearch.store.tables.analysis import facts
 from geosearch.text.places import Place, place_by_id
+from geosearch.text.urls import site_of
 
 _MOST_FIGURES = 50_000
 # Sources round differently.
@@ -107,4 +108,4 @@ def _claims(figures: Sequence[Figure]) -> list[Claim]:
 
 def _support(claim: Claim) -> tuple[bool, int, float]:
     latest = max(figure.published_at.timestamp() if figure.published_at else 0 for figure in claim.figures)
-    return not claim.figures[0].qualifier, len({figure.url for figure in claim.figures}), latest
+    return not claim.figures[0].qualifier, len({site_of(figure.url) for figure in claim.figures}), latest

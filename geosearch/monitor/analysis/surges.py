@@ -31,6 +31,9 @@ class Report(NamedTuple):
     concepts: list[str]
     regions: list[str]
 
+    def is_about(self, concept: str, region: str) -> bool:
+        return concept in self.concepts and region in self.regions
+
 
 @dataclass(frozen=True)
 class Baseline:

@@ -5,9 +5,10 @@ from typing import Any
 from uuid import UUID
 
 from pydantic import BaseModel, Field, field_validator
-from sqlalchemy import ColumnElement, Connection, Select, func, select
+from sqlalchemy import ColumnElement, Connection, Select, func, or_, select
 
 from geosearch.errors import GeosearchError, NotFound
+from geosearch.monitor.analysis.story import LABEL_LENGTH
 from geosearch.monitor.areas import Area, labels_of
 from geosearch.store.blocks import is_blocked
 from geosearch.store.paging import Slice, one_slice
@@ -57,11 +58,16 @@ def _of_members(*columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
 
 
 _OWN = analyses.c.topic_id == topics.c.id
+_TITLE = func.coalesce(func.nullif(articles.c.title, ""), func.left(articles.c.text, LABEL_LENGTH))
+# The stored label and size would give away what blocked hosts wrote.
+_LABEL = _of_members(_TITLE).where(_OWN).order_by(topics.c.label != _TITLE, *analyses.c["day", "article_id"]).limit(1)
+_ARTICLES = _of_members(func.count()).where(_OWN, analyses.c.reprint_of.is_(None)).label("articles")
 _TOPICS = select(
-    *topics.c["id", "label", "keywords", "category", "concepts", "places", "first_on", "last_on"],
-    topics.c.size.label("articles"),
+    *topics.c["id", "keywords", "category", "concepts", "places", "first_on", "last_on"],
+    _LABEL.label("label"),
+    _ARTICLES,
     _of_members(func.array_agg(_SOURCE.distinct())).where(_OWN).label("sources"),
-    select(func.count(analyses.c.reprint_of)).where(_OWN).label("reprints"),
+    _of_members(func.count(analyses.c.reprint_of)).where(_OWN).label("reprints"),
 ).where(_of_members(analyses.c.article_id).where(_OWN).exists())
 
 
@@ -69,9 +75,8 @@ def list_topics(
     connection: Connection, q: str, area: Area | None, category: str | None, min_articles: int, limit: int, offset: int
 ) -> Slice[TopicSummary]:
     """Latest first."""
-    query = _TOPICS.where(topics.c.size >= min_articles).order_by(
-        topics.c.last_on.desc(), topics.c.size.desc(), topics.c.id
-    )
+    query = _TOPICS.where(min_articles <= topics.c.size, min_articles <= _ARTICLES)
+    query = query.order_by(topics.c.last_on.desc(), topics.c.size.desc(), topics.c.id)
     if q.strip():
         query = query.where(_mentions(q))
     if area:
@@ -83,20 +88,30 @@ def list_topics(
 
 def get_topic(connection: Connection, id: int) -> Topic:
     """One that has become part of another is found as that."""
-    for known_by in (topics.c.id == id, topics.c.former_ids.contains([id])):
-        if row := connection.execute(_TOPICS.where(known_by)).first():
-            listed = _of_members(
-                *articles.c["id", "url", "title"], _SOURCE.label("source"), *analyses.c["day", "category", "reprint_of"]
-            )
-            latest = listed.where(analyses.c.topic_id == row.id).order_by(analyses.c.day.desc()).limit(_LISTED_ARTICLES)
-            return Topic(**row._asdict(), members=[Member(**each._asdict()) for each in connection.execute(latest)])
-    raise NotFound(f"there is no topic {id}")
+    row = connection.execute(_TOPICS.where(topics.c.id == present_id(connection, id))).first()
+    if not row:
+        raise NotFound(f"there is no topic {id}")
+    listed = _of_members(
+        *articles.c["id", "url", "title"], _SOURCE.label("source"), *analyses.c["day", "category", "reprint_of"]
+    )
+    latest = listed.where(analyses.c.topic_id == row.id).order_by(analyses.c.day.desc()).limit(_LISTED_ARTICLES)
+    return Topic(**row._asdict(), members=[Member(**each._asdict()) for each in connection.execute(latest)])
+
+
+def present_id(connection: Connection, id: int) -> int | None:
+    """Its own, or that of the topic which it has become part of."""
+    own: int | None = connection.scalar(select(topics.c.id).where(topics.c.id == id))
+    return own or connection.scalar(select(topics.c.id).where(topics.c.former_ids.contains([id])))
+
+
+def label_of(connection: Connection, id: int) -> str:
+    return str(connection.scalar(select(_LABEL.label("label")).select_from(topics).where(topics.c.id == id)))
 
 
 def _mentions(q: str) -> ColumnElement[bool]:
     """A concept's name also finds the topics in other languages."""
     in_words: ColumnElement[bool] = topics.c.words.contains(search_tokens(q) or [""])
     try:
-        return in_words | topics.c.concepts.overlap(sorted(active_vocabulary().expand(q)))
+        return or_(in_words, topics.c.concepts.overlap(sorted(active_vocabulary().expand(q))))
     except GeosearchError:
         return in_words

@@ -9,9 +9,12 @@ from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Connection, Date, Text, cast, func, select
 
 from geosearch.errors import BadParameter
+from geosearch.monitor.analysis.topics import label_of, present_id
 from geosearch.monitor.analysis.warnings import EarlyWarning, list_warnings
 from geosearch.monitor.areas import Area, labels_of
-from geosearch.store.tables.analysis import analyses, topics, warnings
+from geosearch.store.blocks import is_blocked
+from geosearch.store.tables.analysis import analyses, warnings
+from geosearch.store.tables.monitoring import articles
 from geosearch.vocabulary import active_vocabulary
 
 By = Literal["concept", "topic", "region"]
@@ -55,7 +58,7 @@ def trends(connection: Connection, query: TrendQuery) -> Trends:
     periods = _periods(start, end, query.interval)
     concepts = sorted(active_vocabulary().expand(query.concept)) if query.concept else []
 
-    wanted: list[ColumnElement[bool]] = [*_COUNTED, analyses.c.day.between(start, end)]
+    wanted: list[ColumnElement[bool]] = [*_COUNTED, ~is_blocked(articles.c.site), analyses.c.day.between(start, end)]
     warned = [warnings.c.raised_on <= end, warnings.c.last_on >= start]
     if concepts:
         wanted.append(analyses.c.concepts.overlap(concepts))
@@ -64,12 +67,13 @@ def trends(connection: Connection, query: TrendQuery) -> Trends:
         wanted.append(analyses.c.regions.overlap(query.area.place_ids()))
         warned.append(warnings.c.regions.overlap(query.area.place_ids()))
     if query.topic:
-        wanted.append(analyses.c.topic_id == query.topic)
+        wanted.append(analyses.c.topic_id == present_id(connection, query.topic))
 
     keys = {"concept": func.unnest(analyses.c.concepts), "region": func.unnest(analyses.c.regions)}
     key = keys.get(query.by, cast(analyses.c.topic_id, Text))
     each = (
         select(key.label("key"), cast(func.date_trunc(query.interval, analyses.c.day), Date).label("period"))
+        .select_from(analyses.join(articles))
         .where(*wanted)
         .cte()
     )
@@ -112,7 +116,7 @@ def _periods(start: date, end: date, interval: Interval) -> list[date]:
 
 def _label(connection: Connection, by: By, key: str) -> str:
     if by == "topic":
-        return str(connection.scalar(select(topics.c.label).where(topics.c.id == int(key))))
+        return label_of(connection, int(key))
     if by == "region":
         return "".join(labels_of([key]))
     concept = active_vocabulary().concepts.get(key)

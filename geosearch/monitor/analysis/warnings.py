@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date, timedelta
+from enum import IntEnum, auto
 from typing import Any
 from uuid import UUID
 
@@ -11,9 +12,10 @@ from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 from geosearch.monitor.alerts import About, Catch
 from geosearch.monitor.analysis import surges
 from geosearch.monitor.analysis.baselines import Pair, count_reports
-from geosearch.monitor.analysis.story import BYSTANDERS, lineage
+from geosearch.monitor.analysis.story import BYSTANDERS, HAZARDS, first_hazard, is_hazard, lineage
 from geosearch.monitor.analysis.surges import Surge
 from geosearch.monitor.areas import labels_of, regions_of
+from geosearch.store.blocks import is_blocked
 from geosearch.store.tables.analysis import warnings
 from geosearch.store.tables.monitoring import articles
 from geosearch.text.urls import site_of
@@ -23,6 +25,15 @@ from geosearch.vocabulary import Vocabulary
 _LINGERS = timedelta(days=10)
 _MOST = 0.75
 _EVIDENCE, _CITED = 20, 3
+
+
+class _Rank(IntEnum):
+    """How much a concept says of what has happened. The first says most."""
+
+    HAZARD = auto()
+    KIND_OF_HAZARD = auto()
+    OTHER = auto()
+    BYSTANDER = auto()
 
 
 class Evidence(BaseModel):
@@ -78,8 +89,12 @@ def raise_warnings(connection: Connection, vocabulary: Vocabulary, today: date) 
 
     def surge_of(pair: Pair, known: Iterable[Pair] = ()) -> Surge:
         """Without the articles that a known surge accounts for. That wheat surges does not account for a drought."""
-        causes = [(c, r) for c, r in known if _is_bystander(vocabulary, pair[0]) or not _is_bystander(vocabulary, c)]
-        left = [each for each in recent[pair] if not any(c in each.concepts and r in each.regions for c, r in causes)]
+        rank = _rank(vocabulary, pair[0])
+        causes = [cause for cause in known if _rank(vocabulary, cause[0]) <= rank]
+        left = [report for report in recent[pair] if not any(report.is_about(*cause) for cause in causes)]
+        if rank > _Rank.KIND_OF_HAZARD:
+            # The harvest that a frost threatens is no news of its own.
+            left = [report for report in left if not first_hazard(vocabulary, report.concepts)]
         return surges.measure(left, by_day, baselines[pair], today)
 
     surging = {pair: surge for pair in recent if (surge := surge_of(pair)).level}
@@ -90,11 +105,15 @@ def raise_warnings(connection: Connection, vocabulary: Vocabulary, today: date) 
         connection.execute(update(warnings).where(warnings.c.id == known[pair].id).values(last_on=today, **height))
 
     raised: dict[Pair, int] = {}
-    for concept, region in _most_telling_first(surging, vocabulary):
-        if (concept, region) not in known and surge_of((concept, region), [*known, *raised]).level:
-            where = {"concept": concept, "place": region, "regions": regions_of([region])}
-            new = insert(warnings).values(raised_on=today, last_on=today, **where, **_height(surging[concept, region]))
-            raised[concept, region] = connection.execute(new.returning(warnings.c.id)).scalar_one()
+    for pair in _most_telling_first(surging, vocabulary):
+        if pair not in known and surge_of(pair, [*known, *raised]).level:
+            # A province may carry its country's surge while it is just short of one itself.
+            unwarned = recent.keys() - known.keys() - raised.keys()
+            parts = {part: surge_of(part) for part in sorted(unwarned) if _is_narrower(vocabulary, part, pair)}
+            named, surge = _carrier(pair, surging[pair], parts)
+            where = {"concept": named[0], "place": named[1], "regions": regions_of([named[1]])}
+            new = insert(warnings).values(raised_on=today, last_on=today, **where, **_height(surge))
+            raised[named] = connection.execute(new.returning(warnings.c.id)).scalar_one()
     return list_warnings(connection, warnings.c.id.in_(raised.values())) if raised else []
 
 
@@ -103,10 +122,14 @@ def list_warnings(connection: Connection, *conditions: ColumnElement[bool]) -> l
     cited = articles.c.id == func.any([id for row in rows for id in row.evidence])
     found = {
         row.id: Evidence(**row._asdict())
-        for row in connection.execute(select(*articles.c["id", "url", "title"]).where(cited))
+        for row in connection.execute(
+            select(*articles.c["id", "url", "title"]).where(cited, ~is_blocked(articles.c.site))
+        )
     }
     return [
-        EarlyWarning(**row._asdict() | {"evidence": [found[id] for id in row.evidence if id in found]}) for row in rows
+        EarlyWarning(**row._asdict() | {"evidence": evidence})
+        for row in rows
+        if (evidence := [found[id] for id in row.evidence if id in found])
     ]
 
 
@@ -120,16 +143,26 @@ def _most_telling_first(surging: dict[Pair, Surge], vocabulary: Vocabulary) -> l
         )
 
     return sorted(
-        surging, key=lambda pair: (_is_bystander(vocabulary, pair[0]), is_carried(pair), -surging[pair].surprise, pair)
+        surging, key=lambda pair: (_rank(vocabulary, pair[0]), is_carried(pair), -surging[pair].surprise, pair)
     )
+
+
+def _carrier(pair: Pair, surge: Surge, parts: dict[Pair, Surge]) -> tuple[Pair, Surge]:
+    for part, own in sorted(parts.items(), key=lambda item: -item[1].surprise):
+        if own.surprise and not own.level and len(own.evidence) >= _MOST * len(surge.evidence):
+            return part, own._replace(surprise=surge.surprise)
+    return pair, surge
 
 
 def _is_narrower(vocabulary: Vocabulary, this: Pair, that: Pair) -> bool:
     return this != that and that[0] in (this[0], *lineage(vocabulary, this[0])) and that[1] in regions_of([this[1]])
 
 
-def _is_bystander(vocabulary: Vocabulary, concept: str) -> bool:
-    return concept in vocabulary.concepts and vocabulary.concepts[concept].category in BYSTANDERS
+def _rank(vocabulary: Vocabulary, id: str) -> _Rank:
+    category = vocabulary.concepts[id].category if id in vocabulary.concepts else None
+    if category in HAZARDS:
+        return _Rank.HAZARD if is_hazard(vocabulary, id) else _Rank.KIND_OF_HAZARD
+    return _Rank.BYSTANDER if category in BYSTANDERS else _Rank.OTHER
 
 
 def _height(surge: Surge) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""An article's words: Chinese segmented, and all folded."""
+"""An article's words: Chinese segmented, all folded, and without links and credits."""
 
 from functools import cache
 from importlib.resources import files
@@ -9,14 +9,18 @@ from geosearch.text.tokens import fold
 
 # The start of a long text says what it is about.
 _MOST_CHARACTERS = 20_000
-_RUN = regex.compile(r"(?V1)(\p{Han}+)|([\p{L}--\p{Han}]{1,40}|\d[\d.,]{0,20}(?<=\d))")
+_RUN = regex.compile(r"(?V1)(\p{Han}{1,200})|([\p{L}--\p{Han}]{1,40}|\d[\d.,]{0,20}(?<=\d))")
+_LINK = r"https?://[!-~]+"
+_CREDIT = r"\([^()]{0,20}(?:记者|通讯员|编辑|来源|reporting by|editing by|source:)[^()]{0,80}\)"
+_TIME_STAMP = r"\d{4}-\d\d-\d\d \d\d:\d\d"
+_NOT_THE_STORY = regex.compile(f"{_LINK}|{_CREDIT}|{_TIME_STAMP}")
 
 
 def words_in(text: str) -> list[str]:
     import rjieba  # Its dictionary is slow to load.
 
     words: list[str] = []
-    for chinese, other in _RUN.findall(fold(text[:_MOST_CHARACTERS])):
+    for chinese, other in _RUN.findall(_NOT_THE_STORY.sub(" ", fold(text[:_MOST_CHARACTERS]))):
         words += rjieba.cut(chinese) if chinese else [other]
     return words
 
