@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 PEERS := .venv/peers
 
-.PHONY: install demo test lint openapi constraints
+.PHONY: install demo test lint openapi screenshot constraints
 
 install: $(INSTALLED)
 
@@ -21,6 +21,9 @@ lint: $(INSTALLED)
 
 openapi: $(INSTALLED)
 	$(BIN)/python -m geosearch.api.openapi > openapi/openapi.json
+
+screenshot: $(INSTALLED)
+	$(BIN)/python scripts/take-screenshot.py
 
 # Resolves into an empty folder, for the oldest Python and with no compiler, so that the pins install on a bare system.
 constraints: | $(BIN)/pip

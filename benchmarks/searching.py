@@ -5,6 +5,7 @@ import json
 import math
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,12 +16,14 @@ from http.client import HTTPConnection
 from itertools import cycle
 from pathlib import Path
 from random import Random
+from statistics import median
 from threading import Thread
 from urllib.parse import urlencode
 
 import layers
 import psutil
 import pycsw_peer
+from playwright.sync_api import sync_playwright
 
 from geosearch.search import ranking
 from geosearch.search.query import Query
@@ -126,6 +129,22 @@ def throughput(port):
     print(f"With {CLIENTS} clients: {answers / (time.perf_counter() - start):.0f} queries a second")
 
 
+def in_a_browser(port):
+    """From asking for the page, with an empty cache, until its first result is on the screen."""
+    asked = [{}, *(query for kind in layers.KINDS for query in layers.queries(kind, 3, seed="browser"))]
+    timings = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for query in asked:
+            page = browser.new_page()
+            start = time.perf_counter()
+            page.goto(f"http://127.0.0.1:{port}/?{urlencode(query)}", wait_until="commit")
+            page.locator(".result, .empty").first.wait_for()
+            timings.append(time.perf_counter() - start)
+            page.close()
+    print(f"First results in Chromium: median {median(timings):.2f} s, slowest {max(timings):.2f} s of {len(timings)}")
+
+
 def agreement(port, database, settings, count, verbose):
     print("Top 20 the same as from ranking everything")
     total = 0
@@ -170,6 +189,7 @@ def run(options, home):
             print(f"geosearch with {options.layers:,} layers")
             ours = time_kinds(port, search, options.queries, options.verbose)
             throughput(port)
+            in_a_browser(port)
             agreement(port, database, settings, min(options.queries, CHECKED), options.verbose)
         if not options.skip_peer:
             compare(database, file, ours, min(options.queries, PEER_QUERIES), options.verbose)

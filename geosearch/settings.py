@@ -61,6 +61,9 @@ class Settings(BaseSettings):
     token: SecretStr | None = None
     public_url: Annotated[str, AfterValidator(_base_address)] | None = None
 
+    tile_url: str | None = Field(None, pattern=r"^https?://\S*\{z\}")
+    tile_credit: str = ""
+
     contact: str | None = Field(None, pattern=r"^[ -~]+$")
     delay: Delay = 1
     allow_network: Annotated[tuple[Network, ...], NoDecode, BeforeValidator(_words)] = ()

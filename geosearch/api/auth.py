@@ -9,7 +9,7 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBasic, HTTPBasicCredentials, HTTPBearer
 
-from geosearch.api.context import App
+from geosearch.api.context import App, Context
 from geosearch.settings import Settings
 
 _bearer = HTTPBearer(auto_error=False, description="The file `token` in the data folder holds it.")
@@ -46,10 +46,14 @@ async def require_token(app: App, credentials: Credentials) -> None:
         raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
 
 
-async def require_token_from_afar(request: Request, app: App, credentials: Credentials) -> None:
+def is_from_afar(request: Request, app: Context) -> bool:
     """A foreign Host or client means a reverse proxy, or a web site that has pointed its name at this machine."""
     forwarded = any(header in request.headers for header in ("forwarded", "x-forwarded-for", "x-real-ip"))
-    if not app.local or forwarded or not is_loopback(request.url.hostname):
+    return not app.local or forwarded or not is_loopback(request.url.hostname)
+
+
+async def require_token_from_afar(request: Request, app: App, credentials: Credentials) -> None:
+    if is_from_afar(request, app):
         await require_token(app, credentials)
 
 

@@ -1,6 +1,6 @@
 """What the routes share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -16,6 +16,9 @@ class Context:
     token: str
     # Whether only this machine can connect.
     local: bool = True
+    is_demo: bool = False
+    # For links that sign the operator in, each once.
+    sign_in_codes: set[str] = field(default_factory=set)
 
 
 async def _context(request: Request) -> Context:

@@ -43,6 +43,7 @@ async def landing(request: Request, base: Base) -> Landing:
         Link(rel="service-desc", href=f"{base}/openapi.json", type=f"{_OPENAPI};version=3.1"),
         # OWSLib and GDAL look for this type alone, and can read the newer document.
         Link(rel="service-desc", href=f"{base}/openapi.json", type=f"{_OPENAPI};version=3.0"),
+        Link(rel="service-doc", href=f"{base}/docs", type="text/html"),
         Link(rel="service", href=f"{base}/csw?service=CSW&request=GetCapabilities", type="application/xml"),
     ]
     return Landing(title=request.app.title, description=request.app.summary, links=links)

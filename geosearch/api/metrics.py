@@ -7,17 +7,16 @@ from dataclasses import dataclass
 from prometheus_client import CollectorRegistry, Histogram, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from geosearch.jobs.dispatch import backlog
 from geosearch.store.fetch_counts import fetches
-from geosearch.store.records import Health
+from geosearch.store.services import count_by_health
 
 _QUERY_TIMES = Histogram(
     "geosearch_query_seconds", "Time that this process took to answer, by route.", ["route"], registry=None
 )
-_BY_HEALTH = text("SELECT health, count(*), sum(layer_count) FROM services WHERE NOT blocked GROUP BY health")
 
 
 @dataclass
@@ -38,9 +37,9 @@ class _Stored(Collector):
     connection: Connection
 
     def collect(self) -> Iterator[Metric]:
-        counts = {health: rest for health, *rest in self.connection.execute(_BY_HEALTH)}
+        counts = count_by_health(self.connection)
         for column, name in enumerate(("services", "layers")):
-            by_health = {health.value: counts.get(health, (0, 0))[column] for health in Health}
+            by_health = {health: both[column] for health, both in counts.items()}
             yield _filled(GaugeMetricFamily(f"geosearch_{name}", f"Stored {name}.", labels=["health"]), by_health)
         queue = GaugeMetricFamily("geosearch_queue", "Work that waits or runs.", labels=["kind"])
         yield _filled(queue, backlog(self.connection))

@@ -14,7 +14,7 @@ from geosearch.search.features import Feature
 from geosearch.search.links import add_links
 from geosearch.search.query import Query
 from geosearch.search.spreadsheet import as_csv
-from geosearch.text.places import Place
+from geosearch.text.places import Place, suggest_places
 
 router = APIRouter(tags=["Search"])
 
@@ -70,3 +70,11 @@ def search(request: Request, app: App, base: Base, asked: Annotated[Search, InQu
             features=found.features,
         )
     )
+
+
+@router.get("/places")
+def list_places(
+    q: Annotated[str, InQuery(description="The start of a name.", examples=["Hena"], max_length=200)],
+) -> list[Place]:
+    """Suggest places for `place`, best first."""
+    return suggest_places(q)

@@ -25,7 +25,7 @@ _COMMANDS = {
     "topics": ("analysing", "Print the events that are written about."),
     "trends": ("analysing", "Count articles over time, with early warnings."),
     "concept": ("concepts", "Look up the agricultural vocabulary."),
-    "serve": ("serving", "Run the API, a worker and the schedules."),
+    "serve": ("serving", "Run the web page, the API, a worker and the schedules."),
     "worker": ("serving", "Run one more worker on the same database."),
     "inspect": ("inspecting", "Say what a file or an address is, with no database."),
     "scan": ("scanning", "Find terms in files, however disguised, with no database."),

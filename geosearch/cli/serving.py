@@ -1,3 +1,5 @@
+import secrets
+import socket
 import time
 from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
@@ -6,7 +8,6 @@ from typing import Any
 
 import click
 
-from geosearch.api import server
 from geosearch.api.auth import token_file
 from geosearch.cli import options
 from geosearch.cli.crawl_report import tally
@@ -18,7 +19,8 @@ from geosearch.robot.crawls import Rules, State
 from geosearch.robot.reports import report
 from geosearch.robot.seeds import crawl_from
 from geosearch.settings import Settings, load_settings
-from geosearch.store.database import open_database
+from geosearch.store.database import Database, open_database
+from geosearch.web import server
 
 
 @click.command()
@@ -28,14 +30,13 @@ from geosearch.store.database import open_database
 @click.option("--no-worker", is_flag=True, help="Only answer requests, and leave crawling to `geosearch worker`.")
 @options.fetching
 def serve(seeds: tuple[str, ...], host: str, port: int, no_worker: bool, **flags: Any) -> None:
-    """Run the API, a worker and the schedules. Seeds start a new crawl."""
+    """Run the web page, the API, a worker and the schedules. Seeds start a new crawl."""
     settings = load_settings(**flags)
     with suppress(KeyboardInterrupt), server.listen(host, port) as listener, open_database(settings) as database:
         if seeds:
             database.call(crawl_from, seeds, Rules.of(settings))
-        _announce(server.address_of(listener), settings)
         with nullcontext() if no_worker else background_worker(database, settings):
-            server.serve(listener, database, settings)
+            _serve(listener, database, settings)
 
 
 @click.command()
@@ -73,14 +74,16 @@ def demo(port: int) -> None:
         run_collection(database, quick, lambda _: None)
         press.publish_latest()
         run_collection(database, quick, lambda _: None)
-        _announce(server.address_of(listener), settings)
         with background_worker(database, settings):
-            server.serve(listener, database, settings)
+            _serve(listener, database, settings, is_demo=True)
 
 
-def _announce(address: str, settings: Settings) -> None:
+def _serve(listener: socket.socket, database: Database, settings: Settings, is_demo: bool = False) -> None:
+    address, code = server.address_of(listener), secrets.token_urlsafe(24)
+    context = server.context_for(listener, database, settings, is_demo)
+    context.sign_in_codes.add(code)
     tell(f"Serving on {address}. Ctrl-C stops.")
-    tell(f"  Search: {address}/search?q=wheat&bbox=113,34,114,35")
-    tell(f"  Alerts: {address}/alerts")
-    tell(f"  QGIS:   {settings.public_url or address}/collections/layers, in MetaSearch")
-    tell(f"  Token:  {'GEOSEARCH_TOKEN' if settings.token else token_file(settings)}")
+    tell(f"  Sign in: {settings.public_url or address}/ui/sign-in?code={code}")
+    tell(f"  QGIS:    {settings.public_url or address}/collections/layers, in MetaSearch")
+    tell(f"  Token:   {'GEOSEARCH_TOKEN' if settings.token else token_file(settings)}")
+    server.serve(listener, context)

@@ -76,8 +76,8 @@ class ServiceHistory(ServiceRecord):
     changes: list[Change] = Field(description=f"The latest {_LATEST}, latest first. /changes has more.")
 
 
-def service_history(connection: Connection, id: str) -> ServiceHistory:
-    service = get_service(connection, id)
+def service_history(connection: Connection, id: str, with_layers: bool = True) -> ServiceHistory:
+    service = get_service(connection, id, with_layers)
     times = select(*services.c["first_seen", "checked_at", "down_since"]).where(services.c.id == service.id)
     latest = select(checks).where(checks.c.service_id == service.id).order_by(checks.c.checked_at.desc()).limit(_LATEST)
     days = [Day(**row._asdict()) for row in connection.execute(_DAYS, {"id": service.id})]

@@ -71,6 +71,19 @@ def overlap(a: Box, b: Box, margin: float = 0) -> bool:
     )
 
 
+def shared_part(a: Box, b: Box) -> Box | None:
+    """Where they overlap. If they do so twice, around the back of the globe, the wider part."""
+    start = a.west + (b.west - a.west) % 360
+    spans = [(max(a.west, west), min(a.west + width(a), west + width(b))) for west in (start, start - 360)]
+    west, east = max(spans, key=lambda span: span[1] - span[0])
+    south, north = max(a.south, b.south), min(a.north, b.north)
+    if west > east or south > north:
+        return None
+    if width(b) == 360:
+        return Box(a.west, south, a.east, north)
+    return Box(west - 360 * (west >= 180), south, east - 360 * (east > 180), north)
+
+
 def enclosing(boxes: Sequence[Box]) -> Box:
     """The narrowest box around them all, which may cross 180°."""
     spans = sorted((box.west, box.west + width(box)) for box in boxes)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 WEB_MERCATOR = ("EPSG:3857", "EPSG:900913", "EPSG:102100")
 
 _ALIASES = {"CRS:84": "OGC:CRS84", "CRS:83": "OGC:CRS83"} | dict.fromkeys(WEB_MERCATOR, "EPSG:3857")
+_EQUATORIAL_RADIUS = 6_378_137
 
 
 def wkt(name: str) -> str | None:
@@ -38,6 +40,22 @@ def corners_in(name: str, box: Box) -> Corners | None:
     except ProjError:
         return None
     return corners if all(map(math.isfinite, corners)) and left < right and bottom < top else None
+
+
+def in_degrees(name: str, xs: Sequence[float], ys: Sequence[float]) -> list[tuple[float, float]]:
+    """Eastings and northings as longitudes and latitudes."""
+    if name in WEB_MERCATOR:  # PROJ would bring the world's very edge back on the other side.
+        radians = (
+            (x / _EQUATORIAL_RADIUS, math.atan(math.sinh(max(-9, min(9, y / _EQUATORIAL_RADIUS)))))
+            for x, y in zip(xs, ys, strict=True)
+        )
+        return [(math.degrees(longitude), math.degrees(latitude)) for longitude, latitude in radians]
+    return list(zip(*_from_degrees(name).transform(xs, ys, direction="INVERSE"), strict=True))
+
+
+def metres_per_unit(name: str) -> float | None:
+    crs = _crs(name)
+    return crs.axis_info[0].unit_conversion_factor * (_EQUATORIAL_RADIUS if crs.is_geographic else 1) if crs else None
 
 
 @lru_cache(maxsize=256)

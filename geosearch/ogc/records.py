@@ -32,6 +32,19 @@ class TimeExtent(NamedTuple):
     end: datetime | None
 
 
+class Level(NamedTuple):
+    """Of a tile grid. A number that is missing or makes no sense is 0."""
+
+    name: str
+    scale: float
+    # The top left, in the order that the server wrote it.
+    corner: tuple[float, ...]
+    tile_width: int
+    tile_height: int
+    columns: int
+    rows: int
+
+
 @dataclass(frozen=True, slots=True)
 class Tile:
     """What it takes to ask for one of a layer's tiles."""
@@ -81,6 +94,8 @@ class Service:
     bbox: Box | None = None
     layers: tuple[Layer, ...] = ()
     warnings: tuple[str, ...] = ()
+    # The levels of each grid that a layer's tile is in.
+    grids: tuple[tuple[str, tuple[Level, ...]], ...] = ()
     # Its layers come in pages, and one of those failed.
     incomplete: bool = False
 

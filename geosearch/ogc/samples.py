@@ -10,7 +10,7 @@ from geosearch.ogc.addresses import capabilities_request, with_query
 from geosearch.ogc.arcgis import TILES_ONLY
 from geosearch.ogc.catalogues.csw import csw_records
 from geosearch.ogc.endpoints import usable_address
-from geosearch.ogc.records import Layer, Service, ServiceType, Tile
+from geosearch.ogc.records import Box, Layer, Service, ServiceType, Tile
 from geosearch.ogc.views import View, view_of
 from geosearch.text.urls import absolute
 
@@ -32,6 +32,9 @@ class Sampler:
     address: str
     pixels: int = 512
     features: int = 10
+    # What a map shows, if not the whole layer.
+    extent: Box | None = None
+    transparent: bool = False
 
     def request(self) -> Sample:
         match self.service.type:
@@ -42,7 +45,7 @@ class Sampler:
             case ServiceType.WCS:
                 return self._coverage()
             case ServiceType.WMTS:
-                if (tile := self.layer.tile) and (url := self._tile_address(tile)):
+                if (tile := self.layer.tile) and (url := self.tile_address(tile)):
                     return Sample(url, tile.format, "A tile")
                 return Sample(capabilities_request(ServiceType.WMTS, self.address), "application/xml", "Its tile grids")
             case ServiceType.OGCAPI:
@@ -58,7 +61,8 @@ class Sampler:
 
     @property
     def view(self) -> View:
-        return view_of(self.layer.bbox, (*self.layer.crs, *self.service.crs))
+        offered = () if self.service.type == ServiceType.ARCGIS else (*self.layer.crs, *self.service.crs)
+        return view_of(self.extent or self.layer.bbox, offered)
 
     def _map(self) -> Sample:
         version = self.service.version or "1.1.1"
@@ -70,7 +74,7 @@ class Sampler:
             f"SERVICE=WMS&{'WMTVER=1.0.0&REQUEST=map' if version.startswith('1.0') else operation}"
             f"&LAYERS={_value(self.layer.name)}&STYLES=&{'CRS' if in_crs_order else 'SRS'}={view.crs}"
             f"&BBOX={view.bbox(in_crs_order)}&WIDTH={width}&HEIGHT={height}&FORMAT={_value(format)}"
-        )
+        ) + "&TRANSPARENT=TRUE" * self.transparent
         return Sample(with_query(self.endpoint, query), format if "/" in format else f"image/{format.lower()}", "A map")
 
     def _features(self) -> Sample:
@@ -87,7 +91,7 @@ class Sampler:
         query = f"SERVICE=WCS&VERSION={_value(version)}&REQUEST=DescribeCoverage&{name}={_value(self.layer.name)}"
         return Sample(with_query(self.endpoint, query), "application/xml", "Its grid and bands")
 
-    def _tile_address(self, tile: Tile) -> str | None:
+    def tile_address(self, tile: Tile) -> str | None:
         values = {
             "LAYER": self.layer.name,
             "STYLE": tile.style,
@@ -127,9 +131,10 @@ class Sampler:
             return Sample(with_query(below(url, f"{id}/query"), query), "application/json", "The first features")
         if TILES_ONLY in self.service.formats:
             return Sample(with_query(url, "f=json"), "application/json", "Its tile grid")
-        view = view_of(self.layer.bbox)
+        view = self.view
         width, height = view.size(self.pixels)
         query = f"bbox={view.bbox()}&bboxSR=4326&size={width},{height}&format=png&f=image"
+        query += "&transparent=true" * self.transparent
         if kind == "imageserver":
             return Sample(with_query(below(url, "exportImage"), query), "image/png", "A map")
         return Sample(with_query(below(url, "export"), f"layers=show:{id}&{query}"), "image/png", "A map")

@@ -35,7 +35,7 @@ class View(NamedTuple):
 
 def view_of(footprint: Corners | None, offered: Sequence[str] = ()) -> View:
     """In degrees where they are offered, or where nothing that is offered can be used."""
-    box = _drawable(Box(*footprint) if footprint else WORLD)
+    box = drawable(Box(*footprint) if footprint else WORLD)
     for crs in ("EPSG:4326", *offered):
         if crs in DEGREES and crs in offered:
             return View(crs, box, northing_first=crs.startswith("EPSG:"))
@@ -46,7 +46,7 @@ def view_of(footprint: Corners | None, offered: Sequence[str] = ()) -> View:
     return next(filter(None, projected), View("EPSG:4326", box, northing_first=True))
 
 
-def _drawable(box: Box) -> Box:
+def drawable(box: Box) -> Box:
     """A map request can't cross 180°, and needs some width and height."""
     west, south, east, north = box
     if west > east:

@@ -15,12 +15,13 @@ from geosearch.ogc.footprints import FootprintReader
 from geosearch.ogc.layers import Draft, LayerTree
 from geosearch.ogc.ows import describe_service
 from geosearch.ogc.projection import DEGREES
-from geosearch.ogc.records import Box, Service, ServiceType, Tile
+from geosearch.ogc.records import Box, Level, Service, ServiceType, Tile
 from geosearch.ogc.times import read_time
 from geosearch.text.secrets import redact
 
 # Grids follow the layers, so each layer's offer is held until the document ends.
 MAX_GRIDS = 32
+MAX_LEVELS = 40
 MAX_DIMENSIONS = 8
 MAX_NAME = 256
 
@@ -38,22 +39,10 @@ class _Place(NamedTuple):
     column: int
 
 
-class _Level(NamedTuple):
-    """A number that is missing or makes no sense is 0."""
-
-    name: str
-    scale: float
-    corner: tuple[float, ...]
-    tile_width: int
-    tile_height: int
-    columns: int
-    rows: int
-
-
 class _Grid(NamedTuple):
     crs: str
-    levels: dict[str, _Level]
-    coarsest: _Level | None
+    levels: dict[str, Level]
+    coarsest: Level | None
 
 
 class _Offer(NamedTuple):
@@ -90,7 +79,14 @@ def read(document: Document) -> Service:
         replace(layer, tile=_tile(offer, grids, layer.bbox)) if offer else layer
         for layer, offer in zip(service.layers, offers, strict=True)
     )
-    return replace(service, layers=layers, formats=distinct(formats), advertised_url=service.advertised_url or template)
+    in_use = distinct(layer.tile.grid for layer in layers if layer.tile)
+    return replace(
+        service,
+        layers=layers,
+        formats=distinct(formats),
+        advertised_url=service.advertised_url or template,
+        grids=tuple((name, tuple(islice(grids[name].levels.values(), MAX_LEVELS))) for name in in_use),
+    )
 
 
 def _read_layer(document: Document, tree: LayerTree, footprints: FootprintReader, fields: Children) -> Draft:
@@ -175,9 +171,9 @@ def _grids(root: Element) -> dict[str, _Grid]:
     return grids
 
 
-def _level(element: Element) -> _Level:
+def _level(element: Element) -> Level:
     fields = Children(element)
-    return _Level(
+    return Level(
         _name(fields.line("Identifier")),
         max((0, *_numbers(fields, "ScaleDenominator"))),
         _numbers(fields, "TopLeftCorner"),
@@ -205,7 +201,7 @@ def _place(grid: _Grid, limited: _Place | None, footprint: Box | None) -> _Place
     return (footprint and _covering(grid.crs, grid.coarsest, footprint)) or _Place(grid.coarsest.name, 0, 0)
 
 
-def _covering(crs: str, level: _Level, footprint: Box) -> _Place | None:
+def _covering(crs: str, level: Level, footprint: Box) -> _Place | None:
     """The tile under the footprint's middle."""
     x = (footprint.west + width(footprint) / 2 + 180) % 360 - 180
     y = (footprint.south + footprint.north) / 2

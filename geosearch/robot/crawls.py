@@ -115,9 +115,12 @@ def load_crawl(connection: Connection, id: int) -> Crawl:
     return Crawl(id, strategy, read_access(row.access), row.same_host)
 
 
-def resume_crawl(connection: Connection, more_requests: int | None, changes: dict[str, object]) -> int:
-    """Set going again the latest crawl with addresses left, with a new budget and access rules if any are given."""
+def resume_crawl(
+    connection: Connection, more_requests: int | None, changes: dict[str, object], id: int | None = None
+) -> int:
+    """Set going again this crawl or the latest with addresses left, with any new budget and access rules."""
     unfinished = select(crawls).where(crawls.c.state != State.OUT_OF_LINKS, crawls.c.totals.is_(None))
+    unfinished = unfinished.where(crawls.c.id == id) if id else unfinished
     crawl = connection.execute(unfinished.order_by(crawls.c.id.desc()).limit(1).with_for_update()).first()
     if not crawl:
         raise GeosearchError("there is no crawl to resume; start one with: geosearch crawl https://example.org/maps")

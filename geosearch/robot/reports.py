@@ -10,8 +10,9 @@ from geosearch.net.failures import Failure
 from geosearch.robot.crawls import State
 from geosearch.robot.entries import Outcome, Role
 from geosearch.store.paging import Slice, one_slice
-from geosearch.store.records import Shown
+from geosearch.store.records import ServiceSummary, Shown
 from geosearch.store.tables.crawling import crawl_sites, crawls, frontier
+from geosearch.store.tables.index import services
 
 _UNREAD_PDFS = (Outcome.SCANNED, Outcome.ENCRYPTED, Outcome.DAMAGED)
 # A guess that comes to nothing is no news.
@@ -104,3 +105,12 @@ def fruitless_seeds(connection: Connection, id: int, limit: int) -> list[Refusal
     )
     first_of_each = {seed.url: seed for seed in reversed(one_slice(connection, query, Refusal, limit, 0).items)}
     return list(reversed(first_of_each.values()))
+
+
+def latest_services(connection: Connection, id: int, limit: int) -> list[ServiceSummary]:
+    confirmed = (frontier.c.crawl_id == id) & (frontier.c.outcome == Outcome.SERVICE)
+    latest = select(frontier.c.detail).where(confirmed).order_by(frontier.c.position.desc()).limit(limit)
+    found = (
+        select(services).where(services.c.id.in_(latest), ~services.c.blocked).order_by(services.c.first_seen.desc())
+    )
+    return [ServiceSummary(**row._asdict()) for row in connection.execute(found)]

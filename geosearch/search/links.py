@@ -30,12 +30,16 @@ def _capabilities(feature: Feature) -> Link:
     return Link(rel="describedby", href=url, type=f"application/{'json' if is_json else 'xml'}", title="Capabilities")
 
 
-def _sample(feature: Feature) -> Link:
+def sampler_for(feature: Feature) -> Sampler:
     found = feature.properties
     service = Service(
         found.service_type, found.service_version, formats=tuple(feature.formats), advertised_url=feature.advertised_url
     )
     tile = feature.tile.as_tile() if feature.tile else None
     layer = Layer(found.name, bbox=feature.bbox and Box(*feature.bbox), crs=tuple(found.crs), tile=tile)
-    url, media_type, title = Sampler(service, layer, found.service_url).request()
+    return Sampler(service, layer, found.service_url)
+
+
+def _sample(feature: Feature) -> Link:
+    url, media_type, title = sampler_for(feature).request()
     return Link(rel="preview", href=url, type=media_type, title=title)

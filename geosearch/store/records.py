@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from geosearch.ogc.boxes import geographic_box
-from geosearch.ogc.records import Box, Layer, Service, ServiceType, Tile, TimeExtent
+from geosearch.ogc.records import Box, Layer, Level, Service, ServiceType, Tile, TimeExtent
 from geosearch.text.secrets import redact
 
 
@@ -124,6 +124,9 @@ class Description(BaseModel, coerce_numbers_to_str=True):
 
 
 class Document(Description):
+    grids: Annotated[
+        tuple[tuple[Text, tuple[Level, ...]], ...], WrapValidator(_none_if_invalid), AfterValidator(_none_as_empty)
+    ] = Field((), description="The levels of a WMTS's tile grids.", exclude_if=lambda grids: not grids)
     layers: Annotated[list[LayerRecord], BeforeValidator(_none_as_empty)] = []
 
     @classmethod
@@ -132,7 +135,7 @@ class Document(Description):
 
     def as_service(self) -> Service:
         description = {name: getattr(self, name) for name in Description.model_fields}
-        return Service(**description, layers=tuple(layer.as_layer() for layer in self.layers))
+        return Service(**description, grids=self.grids, layers=tuple(layer.as_layer() for layer in self.layers))
 
 
 class Listing(BaseModel):

@@ -115,6 +115,7 @@ def _service_row(id: str, finding: Finding, stored: Row[Any] | None) -> dict[str
         "fees": _shown(service.fees),
         "crs": service.crs,
         "formats": service.formats,
+        "grids": service.grids,
         "advertised_url": _shown(service.advertised_url),
         "warnings": [redact(warning) for warning in service.warnings],
         "layer_count": len(listed_layers(service)),

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, func, select
 
 from geosearch.errors import NotFound
-from geosearch.ogc.records import Box, ServiceType
+from geosearch.ogc.records import Box, Level, ServiceType
 from geosearch.store.paging import Slice, one_slice
 from geosearch.store.records import Health, LayerRecord, ServiceRecord, ServiceSummary
 from geosearch.store.tables.index import layers, services
@@ -22,17 +22,31 @@ def list_services(
     return one_slice(connection, _LISTED.where(*wanted), ServiceSummary, limit, offset)
 
 
-def get_service(connection: Connection, id: str) -> ServiceRecord:
+def get_service(connection: Connection, id: str, whole: bool = True) -> ServiceRecord:
     """A service that has moved is also found by the id that it had."""
     for known_by in (services.c.id == id, services.c.former_ids.contains([id])):
         if row := connection.execute(_LISTED.where(known_by)).first():
-            return with_layers(connection, row)
+            return with_layers(connection, row) if whole else ServiceRecord(**row._asdict())
     raise NotFound(f"there is no service {id}")
 
 
 def all_services(connection: Connection) -> Iterator[ServiceRecord]:
     for row in connection.execute(_LISTED.execution_options(yield_per=200)):
         yield with_layers(connection, row)
+
+
+def grid_levels(connection: Connection, service_id: str, grid: str) -> list[Level]:
+    grids = connection.scalar(select(services.c.grids).where(services.c.id == service_id)) or ()
+    return [Level(*level) for level in dict(grids).get(grid, ())]
+
+
+def count_by_health(connection: Connection) -> dict[str, tuple[int, int]]:
+    """Return the numbers of services and of their layers."""
+    counted = select(services.c.health, func.count(), func.sum(services.c.layer_count)).where(~services.c.blocked)
+    found = {
+        health: (count, layers) for health, count, layers in connection.execute(counted.group_by(services.c.health))
+    }
+    return {health.value: found.get(health, (0, 0)) for health in Health}
 
 
 def box_of(layer: Row[*tuple[Any, ...]]) -> Box | None:

@@ -44,6 +44,7 @@ services = Table(
     Column("fees", Text),
     required("crs", ARRAY(Text)),
     required("formats", ARRAY(Text)),
+    required("grids", JSONB, "[]"),
     Column("advertised_url", Text),
     required("warnings", ARRAY(Text)),
     required("layer_count", Integer),

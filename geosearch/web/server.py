@@ -1,15 +1,15 @@
-"""Puts the app on a port."""
+"""Puts the API and the pages on a port."""
 
 import socket
 
 import uvicorn
 
-from geosearch.api.app import create_app
 from geosearch.api.auth import is_loopback, load_token
 from geosearch.api.context import Context
 from geosearch.errors import GeosearchError
 from geosearch.settings import Settings
 from geosearch.store.database import Database
+from geosearch.web.app import create_site
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -31,8 +31,11 @@ def address_of(listener: socket.socket) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def serve(listener: socket.socket, database: Database, settings: Settings) -> None:
+def context_for(listener: socket.socket, database: Database, settings: Settings, is_demo: bool) -> Context:
+    return Context(settings, database, load_token(settings), is_loopback(listener.getsockname()[0]), is_demo)
+
+
+def serve(listener: socket.socket, context: Context) -> None:
     """Answer requests until the process is told to stop."""
-    context = Context(settings, database, load_token(settings), local=is_loopback(listener.getsockname()[0]))
-    config = uvicorn.Config(create_app(context), log_config=None, access_log=False, timeout_graceful_shutdown=3)
+    config = uvicorn.Config(create_site(context), log_config=None, access_log=False, timeout_graceful_shutdown=3)
     uvicorn.Server(config).run([listener])

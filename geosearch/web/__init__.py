@@ -1,0 +1,1 @@
+"""The web pages: templates over the same functions that the API calls, and a little JavaScript."""

@@ -1,0 +1,65 @@
+"""Adds the pages, and the headers that keep the web's text inert, to the API."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from xstatic.pkg import leaflet
+
+from geosearch.api.app import create_app
+from geosearch.api.context import Context
+from geosearch.web import analysing, reference, running, searching, services, signing_in, watching
+from geosearch.web.languages import by_preference
+
+# Previews and base maps are pictures from any server. Nothing else comes from elsewhere, and nothing inline runs.
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: http: https:; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {"Content-Security-Policy": _POLICY, "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
+
+
+def create_site(context: Context) -> FastAPI:
+    app = create_app(context)
+    for pages in (searching, services, watching, analysing, running, signing_in, reference):
+        app.include_router(pages.router, include_in_schema=False)
+    for path, folder in (("/ui/static/leaflet", leaflet.BASE_DIR), ("/ui/static", Path(__file__).with_name("static"))):
+        app.mount(path, GZipMiddleware(StaticFiles(directory=folder), compresslevel=5), name="static")
+    app.add_middleware(_ForBrowsers)
+    return app
+
+
+@dataclass
+class _ForBrowsers:
+    app: ASGIApp
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope.get("path", "")
+
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                if path == "/":
+                    headers.add_vary_header("Accept")
+                if path.startswith("/ui/static/"):
+                    headers["Cache-Control"] = "no-cache"
+            await send(message)
+
+        await self.app(
+            {**scope, "path": "/ui"} if path == "/" and _prefers_html(scope) else scope, receive, with_headers
+        )
+
+
+def _prefers_html(scope: Scope) -> bool:
+    if b"f=json" in scope["query_string"].split(b"&"):
+        return False
+    known = ("text/html", "application/json", "application/geo+json")
+    return (
+        next((kind for kind in by_preference(Headers(scope=scope).get("accept", "")) if kind in known), "")
+        == "text/html"
+    )

@@ -1,0 +1,103 @@
+"""The first page: layers by words and place, beside a map."""
+
+import re
+from functools import cache
+from typing import Annotated
+
+from fastapi import Query as InQuery
+from fastapi import Request, Response
+from fastapi.responses import JSONResponse
+from markupsafe import Markup, escape
+
+from geosearch.api.context import App
+from geosearch.api.problems import explain
+from geosearch.api.search import Search
+from geosearch.errors import BadParameter, NotFound
+from geosearch.monitor.areas import middle_of
+from geosearch.ogc.boxes import area
+from geosearch.ogc.previews import can_preview, pictures
+from geosearch.ogc.records import Box
+from geosearch.ogc.where import named_box
+from geosearch.search import engine
+from geosearch.search.links import add_links, sampler_for
+from geosearch.search.query import Query
+from geosearch.store.services import count_by_health, grid_levels
+from geosearch.text.places.gazetteer import load_gazetteer
+from geosearch.web.rendering import PAGE_SIZE, page_router, render, root_of
+
+router = page_router(prefix="/ui")
+
+_KINDS = ("country", "region", "prefecture")
+# The middles of their boxes lie at sea or abroad.
+_LABEL_POINTS = {
+    "US": (-99, 39),
+    "NO": (9, 61),
+    "VN": (108, 14),
+    "CL": (-70.5, -28),
+    "MY": (102, 4),
+    "JP": (138.5, 36.3),
+}
+
+
+@router.get("")
+def search_page(request: Request, app: App, asked: Annotated[Search, InQuery()]) -> Response:
+    try:
+        query = Query.parse(app.settings, **asked.model_dump(exclude={"facets", "f", "limit"}), limit=PAGE_SIZE)
+    except BadParameter as error:
+        return render(request, "search.html", problem=explain(error)[1], found=None, query=None, totals=None)
+    found = app.database.call(engine.search, query, app.settings.query_timeout)
+    add_links(found.features, root_of(request).rstrip("/"))
+    is_start = query == Query(limit=PAGE_SIZE) or not found.matched
+    totals = (
+        [sum(each) for each in zip(*app.database.call(count_by_health).values(), strict=True)] if is_start else None
+    )
+    return render(
+        request,
+        "search.html",
+        problem=None,
+        query=query,
+        found=found,
+        totals=totals,
+        previews={feature.id for feature in found.features if can_preview(sampler_for(feature))},
+        marked=lambda text: _marked(text, asked.q),
+    )
+
+
+def _marked(text: str, typed: str) -> Markup:
+    words = [re.escape(word) for word in re.findall(r"(?<![-\w])\w+", typed)]
+    pieces = re.split(f"({'|'.join(words)})", text, flags=re.IGNORECASE) if words else [text]
+    return Markup().join(
+        Markup("<mark>{}</mark>").format(piece) if n % 2 else escape(piece) for n, piece in enumerate(pieces)
+    )
+
+
+@router.get("/previews/{id}")
+def preview(
+    app: App, id: str, bbox: Annotated[str, InQuery(min_length=1)], pixels: Annotated[int, InQuery(ge=32, le=2048)]
+) -> Response:
+    window, _ = named_box(bbox, None)
+    features = app.database.call(engine.get_layers, [id])
+    if not window or not features or not can_preview(sampler := sampler_for(features[0])):
+        raise NotFound(f"there is no layer {id} with pictures")
+    tile = sampler.layer.tile
+    levels = app.database.call(grid_levels, features[0].properties.service_id, tile.grid) if tile else []
+    return JSONResponse([picture._asdict() for picture in pictures(sampler, levels, window, pixels)])
+
+
+@router.get("/labels/{language}")
+def labels(language: str) -> Response:
+    return JSONResponse(_labels(language == "zh"), headers={"Cache-Control": "max-age=86400"})
+
+
+@cache
+def _labels(chinese: bool) -> list[tuple[str, float, float, float, int]]:
+    """Each place's name, middle, size in degrees and rank, the more important first."""
+    found = []
+    for place in load_gazetteer().places.values():
+        box = Box(*place.box)
+        longitude, latitude = _LABEL_POINTS.get(place.id) or middle_of(box)[:2]
+        name = (chinese and place.name_zh) or place.name
+        found.append(
+            (name, round(longitude, 2), round(latitude, 2), round(area(box) ** 0.5, 2), _KINDS.index(place.kind))
+        )
+    return sorted(found, key=lambda label: (label[4], -label[3]))

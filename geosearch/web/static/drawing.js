@@ -1,0 +1,33 @@
+// Draws a box on the map with a mouse, a pen or a finger.
+
+const LEAST_PIXELS = 6;
+
+export function enableDrawing(map, button, done) {
+  const surface = map.getContainer();
+  let start, outline;
+
+  function setDrawing(on) {
+    button.ariaPressed = on;
+    surface.classList.toggle("drawing", on);
+    map.dragging[on ? "disable" : "enable"]();
+    outline?.remove();
+    start = outline = undefined;
+  }
+
+  button.addEventListener("click", () => setDrawing(button.ariaPressed !== "true"));
+  document.addEventListener("keydown", (event) => event.key === "Escape" && setDrawing(false));
+  surface.addEventListener("pointerdown", (event) => {
+    if (button.ariaPressed !== "true" || event.target.closest(".leaflet-control")) return;
+    surface.setPointerCapture(event.pointerId);
+    start = map.mouseEventToLatLng(event);
+    outline = L.rectangle([start, start], { className: "area", interactive: false }).addTo(map);
+  });
+  surface.addEventListener("pointermove", (event) => outline?.setBounds([start, map.mouseEventToLatLng(event)]));
+  surface.addEventListener("pointerup", (event) => {
+    if (!outline) return;
+    const bounds = outline.getBounds();
+    const pixels = map.latLngToContainerPoint(start).distanceTo(map.mouseEventToContainerPoint(event));
+    setDrawing(false);
+    if (pixels >= LEAST_PIXELS) done(bounds);
+  });
+}

@@ -1,0 +1,50 @@
+// The map of crop figures: a circle for each row of the table, with an area in proportion to its value.
+
+import { asText, createMap } from "./map.js";
+import { isPlain, swap } from "./page.js";
+
+const LARGEST_RADIUS = 30;
+const form = document.getElementById("choice");
+
+function drawCircles(circles) {
+  circles.clearLayers();
+  for (const row of document.querySelectorAll("[data-point]")) {
+    const radius = Math.max(3, LARGEST_RADIUS * Math.sqrt(row.dataset.share));
+    L.circleMarker(JSON.parse(row.dataset.point).reverse(), { radius, className: row.ariaCurrent ? "figure chosen" : "figure" })
+      .bindTooltip(asText(row.textContent))
+      .on("click", () => row.querySelector("a").click())
+      .addTo(circles);
+  }
+}
+
+if (form) {
+  const map = createMap();
+  const circles = L.featureGroup().addTo(map);
+  const show = async (address) => {
+    history.replaceState(null, "", address);
+    const scrolled = document.querySelector(".scrolling")?.scrollTop;
+    if (!(await swap(address))) return;
+    drawCircles(circles);
+    document.querySelector(".scrolling")?.scrollTo(0, scrolled);
+  };
+  drawCircles(circles);
+  if (circles.getLayers().length) map.fitBounds(circles.getBounds(), { padding: [50, 50], maxZoom: 6, animate: false });
+
+  form.addEventListener("input", (event) => {
+    const query = new URLSearchParams(location.search);
+    for (const [name, value] of new FormData(form)) query.set(name, value);
+    if (event.target === form.year) {
+      form.querySelector("output").value = form.year.value;
+      show(`?${query}`);
+    } else {
+      query.delete("year");
+      location.search = query;
+    }
+  });
+  document.addEventListener("click", (event) => {
+    if (event.target.matches("[data-point] a") && isPlain(event)) {
+      event.preventDefault();
+      show(event.target.href);
+    }
+  });
+}

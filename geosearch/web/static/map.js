@@ -1,0 +1,85 @@
+// A map that needs no network: bundled coastlines and place names, unless the operator has set tiles.
+
+import { language, root } from "./page.js";
+
+// Pixels that a country, a region and a prefecture must span to be named.
+const LEAST_SPAN = [45, 70, 90];
+const MOST_LABELS = 70;
+const WORLDS = [-360, 0, 360];
+
+export function createMap(options = {}) {
+  const element = document.getElementById("map");
+  const { tiles, credit, zoomIn, zoomOut } = element.dataset;
+  const map = L.map(element, { zoomControl: false, attributionControl: false, minZoom: 1, zoomSnap: 0.25, maxZoom: 18, ...options });
+  map.setView([25, 20], Math.max(1, Math.log2(Math.max(element.clientWidth, element.clientHeight) / 256)));
+  L.control.zoom({ zoomInTitle: zoomIn, zoomOutTitle: zoomOut }).addTo(map);
+  L.control.attribution({ prefix: false }).addAttribution(asText(tiles ? credit : "Natural Earth").innerHTML).addTo(map);
+  if (tiles) {
+    L.tileLayer(tiles).addTo(map);
+  } else {
+    addLand(map);
+    addLabels(map);
+  }
+  return map;
+}
+
+/** Leaflet takes a string for markup, so words go to it inside an element. */
+export function asText(words) {
+  return Object.assign(document.createElement("span"), { textContent: words });
+}
+
+export function boundsOf([west, south, east, north]) {
+  return L.latLngBounds([south, west], [north, east < west ? east + 360 : east]);
+}
+
+/** As the API takes a box, where west > east crosses 180°. */
+export function boxOf(bounds) {
+  const wrapped = (longitude) => L.Util.wrapNum(longitude, [-180, 180], true);
+  const wholeWorld = bounds.getEast() - bounds.getWest() >= 360;
+  const [west, east] = wholeWorld ? [-180, 180] : [bounds.getWest(), bounds.getEast()].map(wrapped);
+  return [west, Math.max(-90, bounds.getSouth()), east, Math.min(90, bounds.getNorth())].map((side) => +side.toFixed(4));
+}
+
+async function addLand(map) {
+  const { stepsPerDegree, rings } = await (await fetch(`${root}ui/static/coastlines.json`)).json();
+  map.createPane("land").style.zIndex = 150;
+  const renderer = L.svg({ pane: "land", padding: 0.6 });
+  for (const world of WORLDS) {
+    const coasts = rings.map((steps) => {
+      const points = [];
+      for (let i = 0, x = 0, y = 0; i < steps.length; i += 2) {
+        points.push([(y += steps[i + 1]) / stepsPerDegree, (x += steps[i]) / stepsPerDegree + world]);
+      }
+      return points;
+    });
+    L.polygon(coasts, { renderer, className: "land", interactive: false }).addTo(map);
+  }
+}
+
+async function addLabels(map) {
+  const places = await (await fetch(`${root}ui/labels/${language}`)).json();
+  map.createPane("labels").style.zIndex = 450;
+  map.getPane("labels").ariaHidden = true;
+  const labels = L.layerGroup().addTo(map);
+
+  function draw() {
+    const view = map.getBounds();
+    const pixelsPerDegree = (256 * 2 ** map.getZoom()) / 360;
+    const taken = [];
+    labels.clearLayers();
+    for (const [name, longitude, latitude, degrees, rank] of places) {
+      const span = degrees * pixelsPerDegree;
+      const at = WORLDS.map((world) => [latitude, longitude + world]).find((point) => view.contains(point));
+      if (!at || span < LEAST_SPAN[rank] || (rank && map.getZoom() < 4) || span > 1500) continue;
+      const middle = map.latLngToContainerPoint(at);
+      const half = L.point(name.length * (/^[ -ɏ]*$/.test(name) ? 3.6 : 6.5) + 8, 12);
+      const room = L.bounds(middle.subtract(half), middle.add(half));
+      if (taken.some((other) => other.intersects(room))) continue;
+      const icon = L.divIcon({ html: asText(name), className: `place rank-${rank}`, iconSize: [0, 0] });
+      labels.addLayer(L.marker(at, { icon, pane: "labels", interactive: false, keyboard: false }));
+      if (taken.push(room) === MOST_LABELS) break;
+    }
+  }
+  map.on("moveend", draw);
+  draw();
+}

@@ -1,0 +1,87 @@
+// Shows one layer on the map. We say which pictures fill the view and where they lie; its own server draws them.
+
+import { boxOf } from "./map.js";
+import { root } from "./page.js";
+
+const TILE = 256;
+const PATIENCE_MILLISECONDS = 30000;
+
+/** Pictures from other servers can be drawn on a canvas, though never read back. */
+const Pictures = L.GridLayer.extend({
+  createTile(tile) {
+    const canvas = Object.assign(document.createElement("canvas"), { width: TILE, height: TILE });
+    const context = canvas.getContext("2d");
+    const at = (longitude, latitude) => this._map.project([latitude, longitude], tile.z).subtract(tile.multiplyBy(TILE));
+    for (const { image, edges } of this.options.pictures) {
+      const height = image.height / (edges.length - 1);
+      // Each strip is stretched between its corners, which bends the picture to the map's projection.
+      for (let strip = 0; strip < edges.length - 1; strip++) {
+        const [topLeft, topRight, bottomLeft] = [edges[strip], edges[strip].slice(2), edges[strip + 1]].map((point) => at(...point));
+        const across = topRight.subtract(topLeft).divideBy(image.width);
+        const down = bottomLeft.subtract(topLeft).divideBy(height);
+        const seam = Math.min(1, 0.7 / (Math.abs(down.y) * height)) * height;
+        context.setTransform(across.x, across.y, down.x, down.y, topLeft.x, topLeft.y);
+        context.drawImage(image, 0, strip * height, image.width, height, 0, 0, image.width, height + seam);
+      }
+    }
+    return canvas;
+  },
+});
+
+export class Preview {
+  #map;
+  #note = document.getElementById("preview");
+  #id;
+  #drawn;
+  #latest;
+
+  constructor(map) {
+    this.#map = map;
+    map.on("moveend", () => this.#load());
+    this.#note.querySelector("button").addEventListener("click", () => this.close());
+  }
+
+  get isOpen() {
+    return Boolean(this.#id);
+  }
+
+  open(id, title) {
+    this.close();
+    this.#id = id;
+    this.#note.querySelector("b").textContent = title;
+    this.#note.hidden = false;
+    this.#load();
+  }
+
+  close() {
+    this.#drawn?.remove();
+    this.#id = this.#latest = undefined;
+    this.#note.hidden = true;
+  }
+
+  async #load() {
+    if (!this.#id) return;
+    const turn = (this.#latest = Symbol());
+    this.#say("loading");
+    const size = this.#map.getSize();
+    const asked = new URLSearchParams({ bbox: boxOf(this.#map.getBounds()), pixels: Math.min(2048, Math.max(size.x, size.y)) });
+    const wanted = await fetch(`${root}ui/previews/${this.#id}?${asked}`).then((answer) => answer.json()).catch(() => null);
+    const pictures = (await Promise.all((wanted ?? []).map(withImage))).filter(Boolean);
+    if (turn !== this.#latest) return;
+    this.#drawn?.remove();
+    this.#drawn = new Pictures({ pictures, opacity: 0.85, className: "preview" }).addTo(this.#map);
+    this.#say(pictures.length ? "shown" : wanted?.length === 0 ? "outside" : "failed");
+  }
+
+  #say(state) {
+    this.#note.dataset.state = state;
+    this.#note.querySelector("[role=status]").textContent = this.#note.dataset[state] ?? "";
+  }
+}
+
+function withImage({ url, edges }) {
+  return new Promise((resolve) => {
+    const image = Object.assign(new Image(), { onload: () => resolve({ image, edges }), onerror: () => resolve(null), src: url });
+    setTimeout(image.onerror, PATIENCE_MILLISECONDS);
+  });
+}

@@ -1,0 +1,119 @@
+import io
+import re
+
+import pytest
+from mapproxy.wsgiapp import make_wsgi_app
+from PIL import Image, ImageChops
+from playwright.sync_api import expect
+
+from tests.support.databases import crawl
+from tests.support.documents import HENAN
+from tests.support.mapservers import serving, wheat_source
+from tests.support.web import Reply
+
+KANSAS = (-102, 37, -94.6, 40)
+
+
+def titles(page):
+    return page.locator(".result h2")
+
+
+def drawn_by_preview(page):
+    """Returns the box of the pixels that the preview changes, and that of the layer's footprint."""
+    page.locator(".result", has_text="wheat").get_by_role("button", name="Preview").first.click()
+    expect(page.locator("#preview")).to_have_attribute("data-state", "shown")
+    map, footprint = (page.locator(each).bounding_box() for each in ("#map", ".footprint.highlighted"))
+    expect(page.locator(".preview canvas:not([style*='opacity: 1'])")).to_have_count(0)
+
+    def picture():
+        return Image.open(io.BytesIO(page.screenshot(clip=map))).convert("RGB")
+
+    shown = picture()
+    page.locator(".preview").evaluate("layer => layer.hidden = true")
+    left, top, right, bottom = ImageChops.difference(shown, picture()).getbbox()
+    return (map["x"] + left, map["y"] + top, right - left, bottom - top), tuple(
+        footprint[name] for name in ("x", "y", "width", "height")
+    )
+
+
+def test_search_draw_a_box_and_preview_a_layer_from_mapserver(mapserver, page, assert_accessible):
+    crawl(f"{mapserver}&SERVICE=WMS")
+    page.goto("/")
+    page.get_by_label("What are you looking for?").fill("vineyards")
+    page.keyboard.press("Enter")
+    expect(titles(page)).to_have_text(["Vineyards near Bordeaux"] * 2)
+    expect(page).to_have_url(re.compile(r"/\?q=vineyards$"))
+
+    page.goto("/")
+    map = page.locator("#map").bounding_box()
+    page.get_by_role("button", name="Draw a box").click()
+    page.mouse.move(map["x"] + 0.7 * map["width"], map["y"] + 0.3 * map["height"])
+    page.mouse.down()
+    page.mouse.move(map["x"] + 0.85 * map["width"], map["y"] + 0.6 * map["height"], steps=3)
+    page.mouse.up()
+    expect(page.locator(".summary")).to_contain_text("In the box")
+    expect(titles(page).filter(has_text="vineyards")).to_have_count(0)
+    assert_accessible()
+
+    drawn, footprint = drawn_by_preview(page)
+    assert drawn == pytest.approx(footprint, abs=8)
+    page.get_by_role("button", name="Copy address").first.click()
+    assert "map=" in page.evaluate("navigator.clipboard.readText()")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Open in QGIS").first.click()
+    assert "<maplayer" in download.value.path().read_text()
+    page.go_back()
+    expect(titles(page).filter(has_text="vineyards")).to_have_count(2)
+
+
+@pytest.mark.parametrize(
+    "grid",
+    [
+        {"base": "GLOBAL_WEBMERCATOR"},
+        {"base": "GLOBAL_GEODETIC", "origin": "nw"},
+        {"srs": "EPSG:32649", "bbox": [2e5, 3.5e6, 9e5, 4.2e6], "origin": "nw"},
+    ],
+)
+def test_tiles_in_any_grid_land_where_the_layer_is(mapserver, page, tmp_path, grid):
+    configuration = {
+        "services": {"wmts": {"kvp": True, "restful": False}},
+        "grids": {"own": grid},
+        "layers": [{"name": "wheat", "title": "wheat", "sources": ["tiles"]}],
+        "caches": {"tiles": {"grids": ["own"], "sources": ["wheat"], "disable_storage": True}},
+        "sources": {"wheat": wheat_source(mapserver) | {"supported_srs": ["EPSG:4326"]}},
+    }
+    (tmp_path / "mapproxy.yaml").write_text(repr(configuration))
+    with serving(make_wsgi_app(str(tmp_path / "mapproxy.yaml"))) as origin:
+        crawl(f"{origin}/service?SERVICE=WMTS&REQUEST=GetCapabilities")
+        page.goto("/?q=wheat")
+        drawn, footprint = drawn_by_preview(page)
+    assert drawn == pytest.approx(footprint, abs=20)
+
+
+def test_a_preview_that_fails_says_so(page, store, web):
+    store(web().route("/wms", Reply("no picture")), ("Wheat", HENAN))
+    page.goto("/")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.locator("#preview")).to_contain_text("Its server sent no picture")
+
+
+def test_a_place_the_map_and_the_keyboard_all_search(page, store):
+    store("https://example.org/wms", ("Henan wheat", HENAN), ("Kansas wheat", KANSAS))
+    page.goto("/")
+    page.get_by_label("Place").press_sequentially("Kans")
+    expect(page.locator("#places option").first).to_have_attribute("value", re.compile("^Kansas"))
+    page.get_by_label("Place").fill("Kansas")
+    page.keyboard.press("Enter")
+    expect(titles(page)).to_have_text(["Kansas wheat"])
+    page.locator(".footprint").hover()
+    expect(page.locator(".result")).to_have_class(re.compile("highlighted"))
+
+    page.locator(".chip").click()
+    expect(titles(page)).to_have_count(2)
+    page.locator("#map").focus()
+    page.keyboard.press("ArrowRight")
+    expect(titles(page)).to_have_text(["Kansas wheat"])
+    expect(page).to_have_url(re.compile("bbox=.*view=1"))
+    page.goto("/?place=Georgia")
+    page.get_by_role("link", name="Georgia (country)").click()
+    expect(page.get_by_role("heading", name="No layer matches")).to_be_visible()

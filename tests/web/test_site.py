@@ -1,0 +1,71 @@
+"""What needs no browser."""
+
+import re
+from pathlib import Path
+
+import pytest
+from fastapi.testclient import TestClient
+
+from geosearch import web
+from geosearch.api.context import Context
+from geosearch.settings import Settings
+from geosearch.web.app import create_site
+from geosearch.web.languages import phrases
+
+
+@pytest.fixture
+def client(database):
+    return TestClient(create_site(Context(Settings(), database, "open-sesame")), base_url="http://localhost")
+
+
+@pytest.mark.parametrize(
+    ("accept", "kind"),
+    [
+        ("text/html,application/xhtml+xml,*/*;q=0.8", "text/html"),
+        ("*/*", "application/json"),
+        ("application/json, text/html", "application/json"),
+        ("text/html;q=0.5, application/json", "application/json"),
+    ],
+)
+def test_the_root_is_a_page_only_for_those_who_prefer_one(client, accept, kind):
+    answer = client.get("/", headers={"Accept": accept})
+    assert answer.headers["content-type"].startswith(kind)
+    assert "Accept" in answer.headers["vary"].split(", ")
+    assert "default-src 'none'" in answer.headers["content-security-policy"]
+
+
+def test_the_browsers_language_is_followed(client):
+    assert "作物数据" in client.get("/ui/topics", headers={"Accept-Language": "de, zh-TW;q=0.8, en;q=0.5"}).text
+
+
+def test_each_phrase_has_its_chinese_with_the_same_blanks():
+    templates = "".join(path.read_text("utf-8") for path in Path(web.__file__).with_name("templates").iterdir())
+    assert {one or other for one, other in re.findall(r"""_\((?:"([^"]*)"|'([^']*)')""", templates)} == set(
+        phrases("zh")
+    )
+    for english, chinese in phrases("zh").items():
+        assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", chinese))
+
+
+@pytest.mark.parametrize(
+    ("origin", "status"), [("http://localhost", 303), ("http://localhost:81", 403), ("null", 403), ("", 403)]
+)
+def test_a_browser_that_gives_only_an_origin_is_held_to_that(client, origin, status):
+    sent = {"data": {"token": "open-sesame"}, "headers": {"Origin": origin}, "follow_redirects": False}
+    assert client.post("/ui/sign-in", **sent).status_code == status
+
+
+def test_a_session_opens_the_pages_but_not_the_api_and_ends_with_signing_out(client):
+    own = {"Sec-Fetch-Site": "same-origin"}
+    assert "not the token" in client.post("/ui/sign-in", data={"token": "guess"}, headers=own).text
+    assert "Start crawling" in client.post("/ui/sign-in", data={"token": "open-sesame"}, headers=own).text
+    cookie = {"Cookie": "; ".join(map("=".join, client.cookies.items()))}
+    assert client.post("/crawls", json={"seeds": ["example.org"]}, headers=cookie).status_code == 401
+    client.post("/ui/sign-out", headers=own)
+    assert "Start crawling" not in client.get("/ui/manage").text
+
+
+def test_links_are_relative_and_mistakes_are_pages(client):
+    answer = client.get("/ui/services/nothing")
+    assert (answer.status_code, 'href="../../ui/static/style.css"' in answer.text) == (404, True)
+    assert "no place is named" in client.get("/ui/trends?place=Atlantis").text
