@@ -22,6 +22,11 @@ def _default_home() -> Path:
     return user_data_path("geosearch")
 
 
+def data_folder() -> Path:
+    """As `load_settings().home`, which takes milliseconds."""
+    return Path(os.environ.get("GEOSEARCH_HOME") or _default_home())
+
+
 def _words(value: Any) -> Any:
     return value.lower().replace(",", " ").split() if isinstance(value, str) else value
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from geosearch.errors import GeosearchError
 from geosearch.matching import check_terms
-from geosearch.settings import load_settings
+from geosearch.settings import data_folder
 from geosearch.vocabulary.concept import Concept
 from geosearch.vocabulary.vocabulary import Vocabulary
 
@@ -21,7 +21,7 @@ _LANGUAGE = re.compile("[a-z]{2}")
 
 def active_vocabulary() -> Vocabulary:
     """Return the bundled vocabulary with the user's additions, as they are now."""
-    path = load_settings().home / "vocabulary.toml"
+    path = data_folder() / "vocabulary.toml"
     try:
         return _extended(path, path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):

@@ -31,9 +31,8 @@ def drawn_by_preview(page):
     shown = picture()
     page.locator(".preview").evaluate("layer => layer.hidden = true")
     left, top, right, bottom = ImageChops.difference(shown, picture()).getbbox()
-    return (map["x"] + left, map["y"] + top, right - left, bottom - top), tuple(
-        footprint[name] for name in ("x", "y", "width", "height")
-    )
+    drawn = map["x"] + left, map["y"] + top, right - left, bottom - top
+    return drawn, tuple(footprint[name] for name in ("x", "y", "width", "height"))
 
 
 def test_search_draw_a_box_and_preview_a_layer_from_mapserver(mapserver, page, assert_accessible):
