@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
@@ -5,9 +7,12 @@ from sqlalchemy import text
 
 from geosearch.errors import GeosearchError
 from geosearch.settings import Settings
-from geosearch.store.database import open_database
+from geosearch.store.database import Database, open_database
+from geosearch.store.embedded import embedded_database
+from geosearch.store.layer_rows import short_id
 from geosearch.store.schema import migrate
 from geosearch.store.tables import metadata
+from tests.support.databases import rows, run
 
 
 def test_the_migrations_make_the_declared_tables(database):
@@ -35,3 +40,46 @@ def test_a_wrong_database_address_gets_one_line_without_the_password(url):
         pass
     assert "\n" not in str(raised.value)
     assert "s3cret" not in str(raised.value)
+
+
+FIRST_ROWS = """
+    INSERT INTO crawls (seeds, strategy, discriminator, same_host, access, state, budget_left)
+    VALUES ('{https://example.org/}', 'bfs', 'linear', false, '{"delay": 1}', 'paused', 7);
+    INSERT INTO crawl_sites (crawl_id, site, best) VALUES (1, 'example.org', 0.5);
+    INSERT INTO frontier (id, crawl_id, url, site, role, label, depth, site_depth, context, weight, score, priority,
+        redirects, tries, empty_pages)
+    VALUES (1, 1, 'https://example.org/a', 'example.org', 'page', '', 1, 1, 0, 1, 0.5, 0.5, 0, 0, 0);
+    INSERT INTO services (id, type, url, site, request_url, needs_key, title, keywords, crs, formats, warnings,
+        layer_count, digest, health, crawl_id)
+    VALUES ('s', 'WMS', 'https://example.org/wms', 'example.org', 'https://example.org/wms?key=k', true, '农情', '{a}',
+        '{}', '{}', '{}', 1, 'd', 'fast', 1);
+    INSERT INTO layers (id, service_id, position, name, title, keywords, crs, words, merit, likeness,
+        west, south, east, north)
+    VALUES (:layer, 's', 0, 'dry', 'Dürre', '{}', '{}', 'durre', 1, 1, 170, -20, -170, -10);
+    INSERT INTO pages (id, url, site, title, text, length, internal_links, external_links, fetched_at)
+    VALUES (gen_random_uuid(), 'https://example.org/', 'example.org', 'Home', '河南干旱', 9, 1, 0, now());
+    INSERT INTO sites VALUES ('example.org', now());
+    INSERT INTO knowledge VALUES ('linear', 'abc', now())
+"""
+
+
+def test_what_the_first_migration_held_is_whole_at_the_latest(home, monkeypatch):
+    def contents(connection):
+        tables = set(re.findall(r"INSERT INTO (\w+)", FIRST_ROWS))
+        return {table: connection.scalar(text(f"SELECT to_jsonb(rows) FROM {table} AS rows")) for table in tables}
+
+    monkeypatch.setenv("GEOSEARCH_HOME", str(home))
+    with embedded_database(home) as cluster:
+        first = Database(cluster.url)
+        with first.engine.begin() as connection:
+            migrate(connection, "0001")
+            for statement in FIRST_ROWS.split(";"):
+                connection.execute(text(statement), {"layer": short_id("s 1 dry")})
+            before = contents(connection)
+        first.engine.dispose()
+        with open_database(Settings()) as latest:
+            after = latest.call(contents)
+        assert all(after[table].items() >= row.items() for table, row in before.items())
+        run("concept", "retag")
+        [found] = rows("search", "--topic", "drought", "--bbox", "175,-15,176,-14")
+        assert found["properties"]["service_title"] == "农情"
