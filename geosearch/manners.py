@@ -1,5 +1,6 @@
 """What a visit to a site keeps to: the operator's blocks, the site's robots.txt, and its pace across all workers."""
 
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -101,3 +102,25 @@ class Manners:
         else:
             self._verdicts[origin] = rules = Rules(text)
             self.pace.slow_to(rules.crawl_delay)
+
+
+@dataclass
+class Gate:
+    """Lets through the requests of one piece of work. `robots` holds each against robots.txt, if that binds it."""
+
+    manners: Manners
+    robots: Admit | None
+    under_way: bool = False
+
+    async def __call__(self, url: str) -> None:
+        self.manners.stay_on_site(url)
+        if self.robots:
+            self._put_off_if_early()
+            await self.robots(url)
+        self._put_off_if_early()
+        self.under_way = True
+
+    def _put_off_if_early(self) -> None:
+        # Once under way, it sleeps instead: starting over would never get it further.
+        if not self.under_way and self.manners.pace.wait > _SHORT_WAIT:
+            raise NotYet

@@ -11,10 +11,11 @@ from sqlalchemy import Connection, func, select
 
 from geosearch.health.step import Step
 from geosearch.health.verdicts import Due, load_due, store_progress, stored_access
-from geosearch.manners import Barred, Manners, NotYet
+from geosearch.manners import Barred, Gate, Manners, NotYet
 from geosearch.net.failures import Failure, FetchError
-from geosearch.net.fetcher import Fetcher
+from geosearch.net.fetcher import Admit, Fetcher
 from geosearch.net.guard import Access, read_access
+from geosearch.net.robots import fetch_robots
 from geosearch.settings import Settings
 from geosearch.store.database import Database
 from geosearch.store.tables.health import due_checks, runs
@@ -30,7 +31,7 @@ _CONSIDERED = 100
 class CheckVisit:
     def __init__(self, database: Database, settings: Settings, run_id: int, site: str) -> None:
         self._database, self._settings, self._run_id, self._site = database, settings, run_id, site
-        # A connection that fails counts as a try for every service behind it.
+        # A server that fails counts as a try for every service behind it.
         self._unreachable: dict[str, FetchError] = {}
         self._advanced: list[Due] = []
 
@@ -76,7 +77,7 @@ class CheckVisit:
         self._advanced.append(due)
         while not checkup.done and not due.pause and checkup.site == self._site:
             origin = origin_of(checkup.queue[0])
-            step = Step(checkup, self._fetcher, self._settings, _Admission(self._manners, due, self._unreachable))
+            step = Step(checkup, self._fetcher, self._settings, self._gate(checkup.discovered))
             try:
                 await step.take()
             except NotYet:
@@ -86,34 +87,34 @@ class CheckVisit:
                 log.exception("Could not check %s", redact(checkup.url))
                 checkup.abandon(f"an internal error, {type(error).__name__}")
             due.reading, due.pause = step.reading or due.reading, step.pause
-            if step.error and step.error.failure == Failure.UNREACHABLE and not step.answers:
+            if step.error and not step.answers and await self._fails_for_all(origin, step.error):
                 self._unreachable[origin] = step.error
+
+    def _gate(self, discovered: bool) -> Admit:
+        gate = Gate(self._manners, self._obey_robots if discovered else None)
+
+        async def admit(url: str) -> None:
+            if error := self._unreachable.get(origin_of(url)):
+                raise error
+            await gate(url)
+
+        return admit
+
+    async def _obey_robots(self, url: str) -> None:
+        # A host that cannot give its robots.txt may be dead, and its service was allowed when it was found.
+        with suppress(Barred):
+            await self._manners.obey_robots(url)
+
+    async def _fails_for_all(self, origin: str, error: FetchError) -> bool:
+        """One service may hang by itself. If robots.txt does too, it is the server."""
+        if error.failure != Failure.TIMEOUT or origin in self._unreachable:
+            return error.failure == Failure.UNREACHABLE
+        try:
+            await fetch_robots(self._fetcher, origin, None)
+        except FetchError as other:
+            return other.failure == Failure.TIMEOUT
+        return False
 
     def _store(self, connection: Connection) -> None:
         store_progress(connection, self._run_id, self._advanced)
         self._manners.save(connection)
-
-
-class _Admission:
-    """Lets one step's requests through."""
-
-    def __init__(self, manners: Manners, due: Due, unreachable: dict[str, FetchError]) -> None:
-        self._manners, self._discovered, self._unreachable = manners, due.checkup.discovered, unreachable
-        self._under_way = False
-
-    async def __call__(self, url: str) -> None:
-        self._manners.stay_on_site(url)
-        if error := self._unreachable.get(origin_of(url)):
-            raise error
-        if self._discovered:
-            self._put_off_if_early()
-            # A host that cannot give its robots.txt may be dead, and its service was allowed when it was found.
-            with suppress(Barred):
-                await self._manners.obey_robots(url)
-        self._put_off_if_early()
-        self._under_way = True
-
-    def _put_off_if_early(self) -> None:
-        # Once under way, a step sleeps instead: starting over would never get it further.
-        if not self._under_way:
-            self._manners.put_off_if_early()

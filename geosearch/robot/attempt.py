@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy.exc import OperationalError
 
-from geosearch.manners import Barred, Elsewhere, Manners, NotYet
+from geosearch.manners import Barred, Elsewhere, Gate, Manners, NotYet
 from geosearch.net.failures import Failure, FetchError
 from geosearch.net.fetcher import Fetcher
 from geosearch.ogc.clues import Clue
@@ -50,7 +50,9 @@ class Attempt:
     allowance: Allowance
     manners: Manners
     harvest: Harvest
-    _requests: int = 0
+
+    def __post_init__(self) -> None:
+        self._gate = Gate(self.manners, None if self.entry.ask and self.entry.typed else self._obey_robots)
 
     async def run(self) -> None:
         try:
@@ -94,19 +96,11 @@ class Attempt:
             self.harvest.met += Leads(entry, reading, entry.context, entry.weight)
 
     async def _admit(self, url: str) -> None:
-        entry = self.entry
-        self.manners.stay_on_site(url)
-        if not (entry.ask and entry.typed):
-            self._put_off_if_early()
-            await self.manners.obey_robots(url, lambda _: self.allowance.spend(), last_try=entry.tries > 0)
-        self._put_off_if_early()
+        await self._gate(url)
         await self.allowance.spend()
-        self._requests += 1
 
-    def _put_off_if_early(self) -> None:
-        # Once under way, an attempt sleeps instead: starting over would never get it further.
-        if not self._requests:
-            self.manners.put_off_if_early()
+    async def _obey_robots(self, url: str) -> None:
+        await self.manners.obey_robots(url, lambda _: self.allowance.spend(), last_try=self.entry.tries > 0)
 
     def _succeed(self, reading: Reading) -> None:
         entry, harvest = self.entry, self.harvest
@@ -184,4 +178,4 @@ class Attempt:
         if self.entry.tries or self.entry.role == Role.GUESS or not error.failure.may_pass or isinstance(error, Barred):
             return False
         worth_it = self.entry.typed or self.entry.role in (Role.CANDIDATE, Role.SIBLING, Role.CATALOGUE)
-        return worth_it or error.failure is Failure.BUSY or not self._requests
+        return worth_it or error.failure is Failure.BUSY or not self._gate.under_way

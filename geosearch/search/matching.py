@@ -29,13 +29,16 @@ class Matching:
         self.query = query
         self._connection = connection
         self._values: dict[str, Any] = {}
-        # Of services. Those on a blocked host are never listed, and the dead only when they are asked for.
-        self.hidden = "blocked" if query.health or query.service else "(blocked OR health = 'dead')"
+        # Services on a blocked host are never listed, and the dead only when they are asked for.
+        hidden = ["blocked"] if query.health or query.service else ["blocked", "health = 'dead'"]
+        self.hidden = f"({' OR '.join(hidden)})"
         self.has_words = self.has(words) if (words := query.wording.tsquery()) else "true"
         self.in_title = self.has(query.wording.tsquery_within("A")) if query.wording.wanted else "true"
         self.condition = " AND ".join([*self._on_layers(), *self._on_services()])
         # Apart from the other conditions, since it is cheaper to apply to the few layers that are left in the end.
-        self.alive = f"service_id NOT IN (SELECT id FROM services WHERE {self.hidden})"
+        # Taken apart, each is read from an index alone.
+        hidden_ids = " UNION ALL ".join(f"SELECT id FROM services WHERE {each}" for each in hidden)
+        self.alive = f"service_id NOT IN ({hidden_ids})"
         self.parts = [IS_LOCAL, IS_WORLD_WIDE] if query.box else ["true"]
         # The first part again, as the spatial index can answer it.
         self.near = _near(query.box, 0) if query.box else "true"

@@ -255,3 +255,14 @@ def test_reports_keep_the_webs_text_as_text(site, tmp_path):
     assert "&lt;script&gt;" in page
     assert "layer removed: rice" in page
     assert "<script" not in page
+
+
+def test_a_server_that_hangs_is_waited_for_once_a_try_and_not_for_each_service(web, store, monkeypatch):
+    for name in ("GEOSEARCH_DOCUMENT_TIMEOUT", "GEOSEARCH_PAGE_TIMEOUT"):
+        monkeypatch.setenv(name, "0.1")
+    site = web()
+    site.fallback = site.hang
+    for number in range(10):
+        store(site.url(f"/{number}/wms"), ("Wheat", HENAN))
+    assert {result["health"] for result in check().values()} == {"dead"}
+    assert len(site.requests) == 8
