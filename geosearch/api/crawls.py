@@ -1,11 +1,12 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Path, Query
+from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 
 from geosearch.api.auth import require_token, require_token_from_afar
 from geosearch.api.context import App
 from geosearch.api.paging import Listing, Paging
+from geosearch.api.parameters import RowId
 from geosearch.robot import crawls, reports
 from geosearch.robot.crawls import Rules
 from geosearch.robot.reports import CrawlReport, CrawlSummary, Refusal
@@ -13,8 +14,6 @@ from geosearch.robot.seeds import crawl_from
 from geosearch.settings import DEFAULT_STRATEGY, Budget, Delay, Network, Settings, StrategyName
 
 router = APIRouter(prefix="/crawls", tags=["Crawls"], dependencies=[Depends(require_token_from_afar)])
-
-CrawlId = Annotated[int, Path(ge=1, lt=2**31)]
 
 
 class NewCrawl(BaseModel, extra="forbid"):
@@ -41,7 +40,7 @@ def start_crawl(app: App, new: NewCrawl) -> CrawlReport:
 
 
 @router.post("/{id}/stop", dependencies=[Depends(require_token)])
-def stop_crawl(app: App, id: CrawlId) -> CrawlReport:
+def stop_crawl(app: App, id: RowId) -> CrawlReport:
     """Pause a crawl. `geosearch crawl` with no seed resumes it."""
     app.database.call(crawls.stop_crawl, id, crawls.State.PAUSED)
     return app.database.call(reports.report, id)
@@ -54,7 +53,7 @@ def list_crawls(app: App, paging: Paging) -> Listing[CrawlSummary]:
 
 
 @router.get("/{id}")
-def get_crawl(app: App, id: CrawlId) -> CrawlReport:
+def get_crawl(app: App, id: RowId) -> CrawlReport:
     """Say what a crawl has found and refused so far."""
     return app.database.call(reports.report, id)
 
@@ -62,7 +61,7 @@ def get_crawl(app: App, id: CrawlId) -> CrawlReport:
 @router.get("/{id}/refusals")
 def list_refusals(
     app: App,
-    id: CrawlId,
+    id: RowId,
     paging: Paging,
     reason: Annotated[str | None, Query(description="Only for this reason.", examples=["robots_txt"])] = None,
 ) -> Listing[Refusal]:

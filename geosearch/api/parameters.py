@@ -2,11 +2,13 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Query
+from fastapi import Depends, Path, Query
 from pydantic import BeforeValidator, Field
 
 from geosearch.monitor.areas import Area
 from geosearch.ogc.records import ServiceType
+
+RowId = Annotated[int, Path(ge=1, lt=2**31)]
 
 TypeFilter = Annotated[
     ServiceType | None,

@@ -1,11 +1,11 @@
 from datetime import date
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Query
 
 from geosearch.api.context import App
 from geosearch.api.paging import Listing, Paging
-from geosearch.api.parameters import AreaFilter, TopicFilter
+from geosearch.api.parameters import AreaFilter, RowId, TopicFilter
 from geosearch.monitor.analysis import topics, trends
 from geosearch.monitor.analysis.topics import Topic, TopicSummary
 from geosearch.monitor.analysis.trends import By, Interval, TrendQuery, Trends
@@ -29,7 +29,7 @@ def list_topics(
 
 
 @router.get("/topics/{id}")
-def get_topic(app: App, id: Annotated[int, Path(ge=1, lt=2**31)]) -> Topic:
+def get_topic(app: App, id: RowId) -> Topic:
     """Give a topic with its articles."""
     return app.database.call(topics.get_topic, id)
 

@@ -4,12 +4,12 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
-from fastapi import Path, Query, Request, Response
+from fastapi import Query, Request, Response
 from sqlalchemy import Connection, func
 
 from geosearch.api.context import App
 from geosearch.api.paging import Offset
-from geosearch.api.parameters import AreaFilter
+from geosearch.api.parameters import AreaFilter, RowId
 from geosearch.facts import Measure
 from geosearch.monitor.analysis.figures import FigureQuery
 from geosearch.monitor.analysis.series import crop_series
@@ -37,7 +37,7 @@ def topics_page(
 
 
 @router.get("/topics/{id}")
-def topic_page(request: Request, app: App, id: Annotated[int, Path(ge=1, lt=2**31)]) -> Response:
+def topic_page(request: Request, app: App, id: RowId) -> Response:
     return render(request, "topic.html", topic=app.database.call(get_topic, id))
 
 

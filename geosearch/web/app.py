@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.gzip import GZipMiddleware
@@ -14,6 +14,7 @@ from geosearch.api.app import create_app
 from geosearch.api.context import Context
 from geosearch.web import analysing, reference, running, searching, services, signing_in, watching
 from geosearch.web.languages import by_preference
+from geosearch.web.rendering import render
 
 # Previews and base maps are pictures from any server. Nothing else comes from elsewhere, and nothing inline runs.
 _POLICY = (
@@ -29,8 +30,13 @@ def create_site(context: Context) -> FastAPI:
         app.include_router(pages.router, include_in_schema=False)
     for path, folder in (("/ui/static/leaflet", leaflet.BASE_DIR), ("/ui/static", Path(__file__).with_name("static"))):
         app.mount(path, GZipMiddleware(StaticFiles(directory=folder), compresslevel=5), name="static")
+    app.add_api_route("/ui/{rest:path}", _no_such_page, include_in_schema=False)
     app.add_middleware(_ForBrowsers)
     return app
+
+
+def _no_such_page(request: Request) -> Response:
+    return render(request, "problem.html", 404, detail=None)
 
 
 @dataclass
@@ -50,16 +56,14 @@ class _ForBrowsers:
                     headers["Cache-Control"] = "no-cache"
             await send(message)
 
-        await self.app(
-            {**scope, "path": "/ui"} if path == "/" and _prefers_html(scope) else scope, receive, with_headers
-        )
+        if path == "/" and _prefers_html(scope):
+            scope = {**scope, "path": "/ui"}
+        await self.app(scope, receive, with_headers)
 
 
 def _prefers_html(scope: Scope) -> bool:
     if b"f=json" in scope["query_string"].split(b"&"):
         return False
     known = ("text/html", "application/json", "application/geo+json")
-    return (
-        next((kind for kind in by_preference(Headers(scope=scope).get("accept", "")) if kind in known), "")
-        == "text/html"
-    )
+    accepted = by_preference(Headers(scope=scope).get("accept", ""))
+    return next((kind for kind in accepted if kind in known), "") == "text/html"

@@ -17,8 +17,7 @@ def reference_page(request: Request) -> Response:
         for method, operation in methods.items():
             body = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema", {})
             model = document["components"]["schemas"].get(body.get("$ref", "").rpartition("/")[2], {})
-            fields = {each["name"]: each["schema"] for each in operation.get("parameters", ())} | model.get(
-                "properties", {}
-            )
+            parameters = {each["name"]: each["schema"] for each in operation.get("parameters", ())}
+            fields = parameters | model.get("properties", {})
             by_tag[operation["tags"][0]].append((method.upper(), path, operation.get("description", ""), fields))
     return render(request, "reference.html", by_tag=by_tag)

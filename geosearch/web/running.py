@@ -8,8 +8,8 @@ from fastapi import Depends, Form, Query, Request, Response
 from pydantic import BaseModel
 
 from geosearch.api.context import App, Context
-from geosearch.api.crawls import CrawlId
 from geosearch.api.paging import Offset
+from geosearch.api.parameters import RowId
 from geosearch.errors import BadParameter, GeosearchError
 from geosearch.monitor import watches
 from geosearch.monitor.collection import rounds, sources
@@ -64,12 +64,13 @@ def start_crawl(
         rules = Rules.of(app.settings.model_copy(update={"max_requests": max_requests}), same_host=same_host)
         return f"ui/crawls/{app.database.call(seeds.crawl_from, addresses.split(), rules)}"
 
-    return _submit(request, app, "crawl", {"addresses": addresses}, start)
+    typed = {"addresses": addresses, "max_requests": max_requests, "same_host": same_host}
+    return _submit(request, app, "crawl", typed, start)
 
 
 @router.get("/crawls/{id}")
 def crawl_page(
-    request: Request, app: App, id: CrawlId, reason: str | None = None, offset: Annotated[Offset, Query()] = 0
+    request: Request, app: App, id: RowId, reason: str | None = None, offset: Annotated[Offset, Query()] = 0
 ) -> Response:
     return render(
         request,
@@ -83,13 +84,13 @@ def crawl_page(
 
 
 @router.post("/crawls/{id}/stop")
-def stop_crawl(request: Request, app: App, id: CrawlId) -> Response:
+def stop_crawl(request: Request, app: App, id: RowId) -> Response:
     app.database.call(crawls.stop_crawl, id, State.PAUSED)
     return see_other(request, f"ui/crawls/{id}")
 
 
 @router.post("/crawls/{id}/resume")
-def resume_crawl(request: Request, app: App, id: CrawlId) -> Response:
+def resume_crawl(request: Request, app: App, id: RowId) -> Response:
     is_spent = not app.database.call(reports.report, id).budget_left
     app.database.call(crawls.resume_crawl, app.settings.max_requests if is_spent else None, {}, id)
     return see_other(request, f"ui/crawls/{id}")

@@ -1,6 +1,7 @@
 """The first page: layers by words and place, beside a map."""
 
 import re
+from dataclasses import replace
 from functools import cache
 from typing import Annotated
 
@@ -14,7 +15,7 @@ from geosearch.api.problems import explain
 from geosearch.api.search import Search
 from geosearch.errors import BadParameter, NotFound
 from geosearch.monitor.areas import middle_of
-from geosearch.ogc.boxes import area
+from geosearch.ogc.boxes import WORLD, area, enclosing, shared_part, width
 from geosearch.ogc.previews import can_preview, pictures
 from geosearch.ogc.records import Box
 from geosearch.ogc.where import named_box
@@ -37,6 +38,10 @@ _LABEL_POINTS = {
     "MY": (102, 4),
     "JP": (138.5, 36.3),
 }
+# Small islands far apart, whose boxes are as large as a great country's.
+_SCATTERED = {"FM", "KI", "MH", "PF", "SH", "TF", "UM"}
+# In square degrees. The map does not move to show a layer that is larger.
+_LOCAL = 10_000
 
 
 @router.get("")
@@ -44,20 +49,21 @@ def search_page(request: Request, app: App, asked: Annotated[Search, InQuery()])
     try:
         query = Query.parse(app.settings, **asked.model_dump(exclude={"facets", "f", "limit"}), limit=PAGE_SIZE)
     except BadParameter as error:
-        return render(request, "search.html", problem=explain(error)[1], found=None, query=None, totals=None)
+        return render(request, "search.html", problem=explain(error)[1], query=None, extent=None)
     found = app.database.call(engine.search, query, app.settings.query_timeout)
     add_links(found.features, root_of(request).rstrip("/"))
-    is_start = query == Query(limit=PAGE_SIZE) or not found.matched
-    totals = (
-        [sum(each) for each in zip(*app.database.call(count_by_health).values(), strict=True)] if is_start else None
-    )
+    is_start = query == Query(limit=PAGE_SIZE)
+    counts = app.database.call(count_by_health) if is_start or not found.matched else None
+    boxes = [Box(*feature.bbox) for feature in found.features if feature.bbox]
+    local = [box for box in boxes if area(box) < _LOCAL]
     return render(
         request,
         "search.html",
         problem=None,
         query=query,
         found=found,
-        totals=totals,
+        services=counts and sum(services for services, _ in counts.values()),
+        extent=enclosing(local) if local and not is_start else None,
         previews={feature.id for feature in found.features if can_preview(sampler_for(feature))},
         marked=lambda text: _marked(text, asked.q),
     )
@@ -81,7 +87,13 @@ def preview(
         raise NotFound(f"there is no layer {id} with pictures")
     tile = sampler.layer.tile
     levels = app.database.call(grid_levels, features[0].properties.service_id, tile.grid) if tile else []
-    return JSONResponse([picture._asdict() for picture in pictures(sampler, levels, window, pixels)])
+    seen = shared_part(*sorted([window, sampler.layer.bbox or WORLD], key=width))
+    sides = [replace(sampler, layer=replace(sampler.layer, bbox=side)) for side in _sides_of_180(seen)] if seen else []
+    return JSONResponse([picture._asdict() for side in sides for picture in pictures(side, levels, window, pixels)])
+
+
+def _sides_of_180(box: Box) -> list[Box]:
+    return [box._replace(east=180), box._replace(west=-180)] if box.west > box.east else [box]
 
 
 @router.get("/labels/{language}")
@@ -97,7 +109,6 @@ def _labels(chinese: bool) -> list[tuple[str, float, float, float, int]]:
         box = Box(*place.box)
         longitude, latitude = _LABEL_POINTS.get(place.id) or middle_of(box)[:2]
         name = (chinese and place.name_zh) or place.name
-        found.append(
-            (name, round(longitude, 2), round(latitude, 2), round(area(box) ** 0.5, 2), _KINDS.index(place.kind))
-        )
+        degrees = 2 if place.id in _SCATTERED else round(area(box) ** 0.5, 2)
+        found.append((name, round(longitude, 2), round(latitude, 2), degrees, _KINDS.index(place.kind)))
     return sorted(found, key=lambda label: (label[4], -label[3]))

@@ -1,12 +1,15 @@
 """The services, and one of them with its history."""
 
+from datetime import timedelta
+from statistics import median
 from typing import Annotated
 
 from fastapi import Query, Request, Response
 
 from geosearch.api.context import App
 from geosearch.api.paging import Offset
-from geosearch.health.history import service_history
+from geosearch.health.checkup import Check
+from geosearch.health.history import Day, service_history
 from geosearch.search import engine
 from geosearch.search.query import Query as SearchQuery
 from geosearch.store.changes import list_changes
@@ -38,4 +41,27 @@ def service_page(request: Request, app: App, id: str, offset: Annotated[Offset, 
     service = app.database.call(service_history, id, with_layers=False)
     query = SearchQuery(service=service.id, per_service=None, limit=PAGE_SIZE, offset=offset)
     layers = app.database.call(engine.search, query, app.settings.query_timeout)
-    return render(request, "service.html", service=service, layers=layers, offset=offset)
+    return render(
+        request,
+        "service.html",
+        service=service,
+        layers=layers,
+        offset=offset,
+        longest_drawn=_longest_drawn(service.checks),
+        days=_without_gaps(service.days),
+    )
+
+
+def _longest_drawn(checks: list[Check]) -> float:
+    """In milliseconds. One very slow answer must not flatten all the others."""
+    times = [check.milliseconds or 1 for check in checks if check.health.is_up] or [1]
+    return min(max(times), 4 * median(times))
+
+
+def _without_gaps(days: list[Day]) -> list[Day]:
+    """A day with no check keeps its place in the chart."""
+    if not days:
+        return []
+    checked = {each.day: each for each in days}
+    dates = (days[0].day + timedelta(days=n) for n in range((days[-1].day - days[0].day).days + 1))
+    return [checked.get(date) or Day(day=date, checks=0, up=0, milliseconds=None) for date in dates]

@@ -18,10 +18,20 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
-def site(database):
-    settings = Settings(delay=0, allow_network=["127.0.0.0/8"], health_schedule="off", capabilities_schedule="off")
+def settings():
+    return Settings(delay=0, allow_network=["127.0.0.0/8"], health_schedule="off", capabilities_schedule="off")
+
+
+@pytest.fixture
+def site(database, settings):
+    """It also answers under /prefix, which is cut off as a proxy would."""
     app = create_site(Context(settings, database, "open-sesame", sign_in_codes={"once"}))
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
+
+    async def proxied(scope, receive, send):
+        path, raw_path = scope["path"].removeprefix("/prefix"), scope["raw_path"].removeprefix(b"/prefix")
+        await app(scope | {"path": path, "raw_path": raw_path}, receive, send)
+
+    server = uvicorn.Server(uvicorn.Config(proxied, lifespan="off", log_config=None, timeout_graceful_shutdown=1))
     with socket.create_server(("127.0.0.1", 0)) as listener, background_worker(database, settings):
         thread = Thread(target=server.run, args=([listener],))
         thread.start()

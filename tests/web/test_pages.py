@@ -71,3 +71,19 @@ def test_what_is_planted_in_titles_names_and_articles_stays_inert(operator, web,
     expect(operator.locator("tr[aria-current]")).to_contain_text("38,000,000")
     expect(operator.locator("details[open]")).to_contain_text("In 2021 Henan harvested")
     expect(operator.locator("path.figure")).to_have_count(1)
+    operator.get_by_label("Measure").select_option("area")
+    expect(operator.get_by_role("heading", name="No figures")).to_be_visible()
+    operator.go_back()
+    expect(operator.get_by_label("Measure")).to_have_value("output")
+
+
+def test_nothing_leaves_a_proxys_prefix(page, site, store):
+    store("https://example.org/wms", ("Wheat", None), title="Farm maps")
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto("/prefix/ui/sign-in?code=once")
+    for link in ("Services", "Farm maps", "Show on the map", "Manage"):
+        page.get_by_role("link", name=link).click()
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.locator(".result")).to_have_count(1)
+    assert [url for url in asked if not url.startswith(f"{site}/prefix/")] == []

@@ -116,3 +116,36 @@ def test_a_place_the_map_and_the_keyboard_all_search(page, store):
     page.goto("/?place=Georgia")
     page.get_by_role("link", name="Georgia (country)").click()
     expect(page.get_by_role("heading", name="No layer matches")).to_be_visible()
+
+
+def test_footprints_on_both_sides_of_180_are_shown_together_and_back_shows_the_world(page, store):
+    store("https://example.org/wms", ("Fiji reefs", (177, -20, -178, -15)), ("Samoa reefs", (-173, -15, -171, -13)))
+    page.goto("/")
+    page.get_by_label("What are you looking for?").fill("reefs")
+    page.keyboard.press("Enter")
+    expect(page.locator(".place", has_text="Fiji")).to_have_count(1)
+    map = page.locator("#map").bounding_box()
+    for box in [footprint.bounding_box() for footprint in page.locator(".footprint").all()]:
+        assert box["width"] > 50
+        assert map["x"] < box["x"] < map["x"] + map["width"]
+    page.go_back()
+    expect(page.locator(".place", has_text="Brazil")).to_have_count(1)
+
+
+def test_a_world_wide_layer_neither_tints_the_map_nor_follows_the_pointer(page, store):
+    store("https://example.org/wms", ("Land cover", (-180, -90, 180, 90)))
+    page.goto("/")
+    expect(page.locator(".footprint")).to_have_css("fill-opacity", "0")
+    expect(page.locator(".footprint")).to_have_css("pointer-events", "none")
+
+
+def test_a_finger_draws_a_box_and_a_second_one_does_not_spoil_it(page, store):
+    store("https://example.org/wms", ("Wheat", HENAN))
+    page.goto("/")
+    page.get_by_role("button", name="Draw a box").click()
+    screen = page.context.new_cdp_session(page)
+    start, end, other = {"id": 0, "x": 700, "y": 200}, {"id": 0, "x": 900, "y": 400}, {"id": 1, "x": 905, "y": 400}
+    for kind, points in [("Start", [start]), ("Move", [end]), ("Start", [end, other]), ("End", [])]:
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    expect(page.locator(".summary")).to_contain_text("In the box")
+    assert page.locator(".area").bounding_box()["width"] == pytest.approx(200, abs=10)

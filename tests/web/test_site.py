@@ -11,6 +11,7 @@ from geosearch.api.context import Context
 from geosearch.settings import Settings
 from geosearch.web.app import create_site
 from geosearch.web.languages import phrases
+from tests.support.databases import sql
 
 
 @pytest.fixture
@@ -69,3 +70,43 @@ def test_links_are_relative_and_mistakes_are_pages(client):
     answer = client.get("/ui/services/nothing")
     assert (answer.status_code, 'href="../../ui/static/style.css"' in answer.text) == (404, True)
     assert "no place is named" in client.get("/ui/trends?place=Atlantis").text
+
+
+def test_an_unknown_address_is_a_page(client):
+    answer = client.get("/ui/no/such")
+    assert (answer.status_code, "There is no page" in answer.text) == (404, True)
+
+
+def test_scattered_islands_are_not_named_as_a_great_country_is(client):
+    sizes = {name: degrees for name, _, _, degrees, _ in client.get("/ui/labels/en").json()}
+    assert sizes["Kiribati"] < sizes["Kenya"]
+
+
+@pytest.mark.parametrize(
+    ("layer", "window"), [((177, -20, -178, -15), "-180,-90,180,90"), ((-180, -90, 180, 90), "177,-20,-178,-15")]
+)
+def test_a_preview_has_both_sides_of_180(client, store, layer, window):
+    store("https://example.org/wms", ("Reefs", layer))
+    [feature] = client.get("/search").json()["features"]
+    pictures = client.get(f"/ui/previews/{feature['id']}?bbox={window}&pixels=500").json()
+    assert [[round(side) for side in each["edges"][0][::2]] for each in pictures] == [[177, 180], [-180, -178]]
+
+
+def test_a_long_history_and_a_long_title_stay_readable(client, store, database):
+    id = store("https://example.org/wms", ("Wheat", None), title="Very long " * 50)
+    checks = """
+        INSERT INTO checks (service_id, run_id, checked_at, health, milliseconds, request)
+        SELECT :id, 1, now() - n * interval '2 days', 'fast', CASE n WHEN 5 THEN 25000 ELSE 100 END, ''
+        FROM generate_series(0, 9) AS n
+    """
+    sql(database, checks, id=id)
+    changes = """
+        INSERT INTO changes (service_id, changed_at, kind, layer)
+        SELECT :id, now(), 'layer_added', n FROM generate_series(1, 30) AS n
+    """
+    sql(database, changes, id=id)
+    page = client.get(f"/ui/services/{id}").text
+    assert "≥ 400 ms" in page
+    assert page.count(" · 0 / 0") == 9
+    assert page.partition("Earlier changes")[2].count("Layer added") == 25
+    assert "Very long " * 20 not in page

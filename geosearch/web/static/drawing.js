@@ -17,14 +17,17 @@ export function enableDrawing(map, button, done) {
   button.addEventListener("click", () => setDrawing(button.ariaPressed !== "true"));
   document.addEventListener("keydown", (event) => event.key === "Escape" && setDrawing(false));
   surface.addEventListener("pointerdown", (event) => {
-    if (button.ariaPressed !== "true" || event.target.closest(".leaflet-control")) return;
+    if (button.ariaPressed !== "true" || outline || event.target.closest(".leaflet-control")) return;
     surface.setPointerCapture(event.pointerId);
     start = map.mouseEventToLatLng(event);
     outline = L.rectangle([start, start], { className: "area", interactive: false }).addTo(map);
   });
-  surface.addEventListener("pointermove", (event) => outline?.setBounds([start, map.mouseEventToLatLng(event)]));
+  surface.addEventListener("pointermove", (event) => {
+    if (event.isPrimary) outline?.setBounds([start, map.mouseEventToLatLng(event)]);
+  });
+  surface.addEventListener("pointercancel", () => setDrawing(false));
   surface.addEventListener("pointerup", (event) => {
-    if (!outline) return;
+    if (!outline || !event.isPrimary) return;
     const bounds = outline.getBounds();
     const pixels = map.latLngToContainerPoint(start).distanceTo(map.mouseEventToContainerPoint(event));
     setDrawing(false);

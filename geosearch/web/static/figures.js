@@ -10,7 +10,8 @@ function drawCircles(circles) {
   circles.clearLayers();
   for (const row of document.querySelectorAll("[data-point]")) {
     const radius = Math.max(3, LARGEST_RADIUS * Math.sqrt(row.dataset.share));
-    L.circleMarker(JSON.parse(row.dataset.point).reverse(), { radius, className: row.ariaCurrent ? "figure chosen" : "figure" })
+    const className = row.ariaCurrent ? "figure chosen" : "figure";
+    L.circleMarker(JSON.parse(row.dataset.point).reverse(), { radius, className })
       .bindTooltip(asText(row.textContent))
       .on("click", () => row.querySelector("a").click())
       .addTo(circles);
@@ -41,6 +42,8 @@ if (form) {
       location.search = query;
     }
   });
+  // After Back, the form would still hold the choice that led away.
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
   document.addEventListener("click", (event) => {
     if (event.target.matches("[data-point] a") && isPlain(event)) {
       event.preventDefault();

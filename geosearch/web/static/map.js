@@ -10,17 +10,32 @@ const WORLDS = [-360, 0, 360];
 export function createMap(options = {}) {
   const element = document.getElementById("map");
   const { tiles, credit, zoomIn, zoomOut } = element.dataset;
-  const map = L.map(element, { zoomControl: false, attributionControl: false, minZoom: 1, zoomSnap: 0.25, maxZoom: 18, ...options });
-  map.setView([25, 20], Math.max(1, Math.log2(Math.max(element.clientWidth, element.clientHeight) / 256)));
+  const map = L.map(element, {
+    zoomControl: false,
+    attributionControl: false,
+    minZoom: 1,
+    maxZoom: 18,
+    zoomSnap: 0.25,
+    worldCopyJump: true,
+    ...options,
+  });
+  showWorld(map);
   L.control.zoom({ zoomInTitle: zoomIn, zoomOutTitle: zoomOut }).addTo(map);
-  L.control.attribution({ prefix: false }).addAttribution(asText(tiles ? credit : "Natural Earth").innerHTML).addTo(map);
+  const attribution = asText(tiles ? credit : "Natural Earth").innerHTML;
+  L.control.attribution({ prefix: false }).addAttribution(attribution).addTo(map);
   if (tiles) {
-    L.tileLayer(tiles).addTo(map);
+    // Public tile servers turn away requests that don't say which site they are for.
+    L.tileLayer(tiles, { referrerPolicy: "origin" }).addTo(map);
   } else {
     addLand(map);
     addLabels(map);
   }
   return map;
+}
+
+export function showWorld(map) {
+  const { x, y } = map.getSize();
+  map.setView([25, 20], Math.max(1, Math.log2(Math.max(x, y) / 256)), { animate: false });
 }
 
 /** Leaflet takes a string for markup, so words go to it inside an element. */
@@ -32,12 +47,23 @@ export function boundsOf([west, south, east, north]) {
   return L.latLngBounds([south, west], [north, east < west ? east + 360 : east]);
 }
 
+/** The map repeats from west to east. This gives a box in the repeat that is in view. */
+export function boundsInView(map, box) {
+  const [west, south, east, north] = box;
+  const middle = map.getCenter().lng;
+  if (east - west >= 360) return L.latLngBounds([south, middle - 720], [north, middle + 720]);
+  const bounds = boundsOf(box);
+  const shift = 360 * Math.round((middle - bounds.getCenter().lng) / 360);
+  return L.latLngBounds([south, west + shift], [north, bounds.getEast() + shift]);
+}
+
 /** As the API takes a box, where west > east crosses 180°. */
 export function boxOf(bounds) {
   const wrapped = (longitude) => L.Util.wrapNum(longitude, [-180, 180], true);
   const wholeWorld = bounds.getEast() - bounds.getWest() >= 360;
   const [west, east] = wholeWorld ? [-180, 180] : [bounds.getWest(), bounds.getEast()].map(wrapped);
-  return [west, Math.max(-90, bounds.getSouth()), east, Math.min(90, bounds.getNorth())].map((side) => +side.toFixed(4));
+  const [south, north] = [Math.max(-90, bounds.getSouth()), Math.min(90, bounds.getNorth())];
+  return [west, south, east, north].map((side) => +side.toFixed(4));
 }
 
 async function addLand(map) {

@@ -56,7 +56,8 @@ async function copy(button) {
 async function suggestPlaces(field) {
   const typed = field.value;
   const places = await (await fetch(`${root}places?q=${encodeURIComponent(typed.slice(0, 200))}`)).json();
-  if (field.value === typed) field.list.replaceChildren(...places.map((place) => new Option(place.name_zh ?? "", place.label)));
+  if (field.value !== typed) return;
+  field.list.replaceChildren(...places.map((place) => new Option(place.name_zh ?? "", place.label)));
 }
 
 document.addEventListener("click", (event) => {

@@ -11,12 +11,13 @@ const Pictures = L.GridLayer.extend({
   createTile(tile) {
     const canvas = Object.assign(document.createElement("canvas"), { width: TILE, height: TILE });
     const context = canvas.getContext("2d");
-    const at = (longitude, latitude) => this._map.project([latitude, longitude], tile.z).subtract(tile.multiplyBy(TILE));
+    const corner = tile.multiplyBy(TILE);
+    const at = ([longitude, latitude]) => this._map.project([latitude, longitude], tile.z).subtract(corner);
     for (const { image, edges } of this.options.pictures) {
       const height = image.height / (edges.length - 1);
       // Each strip is stretched between its corners, which bends the picture to the map's projection.
       for (let strip = 0; strip < edges.length - 1; strip++) {
-        const [topLeft, topRight, bottomLeft] = [edges[strip], edges[strip].slice(2), edges[strip + 1]].map((point) => at(...point));
+        const [topLeft, topRight, bottomLeft] = [edges[strip], edges[strip].slice(2), edges[strip + 1]].map(at);
         const across = topRight.subtract(topLeft).divideBy(image.width);
         const down = bottomLeft.subtract(topLeft).divideBy(height);
         const seam = Math.min(1, 0.7 / (Math.abs(down.y) * height)) * height;
@@ -64,8 +65,11 @@ export class Preview {
     const turn = (this.#latest = Symbol());
     this.#say("loading");
     const size = this.#map.getSize();
-    const asked = new URLSearchParams({ bbox: boxOf(this.#map.getBounds()), pixels: Math.min(2048, Math.max(size.x, size.y)) });
-    const wanted = await fetch(`${root}ui/previews/${this.#id}?${asked}`).then((answer) => answer.json()).catch(() => null);
+    const pixels = Math.min(2048, Math.max(size.x, size.y));
+    const asked = new URLSearchParams({ bbox: boxOf(this.#map.getBounds()), pixels });
+    const wanted = await fetch(`${root}ui/previews/${this.#id}?${asked}`)
+      .then((answer) => answer.json())
+      .catch(() => null);
     const pictures = (await Promise.all((wanted ?? []).map(withImage))).filter(Boolean);
     if (turn !== this.#latest) return;
     this.#drawn?.remove();
@@ -81,7 +85,10 @@ export class Preview {
 
 function withImage({ url, edges }) {
   return new Promise((resolve) => {
-    const image = Object.assign(new Image(), { onload: () => resolve({ image, edges }), onerror: () => resolve(null), src: url });
+    const image = new Image();
+    image.onload = () => resolve({ image, edges });
+    image.onerror = () => resolve(null);
+    image.src = url;
     setTimeout(image.onerror, PATIENCE_MILLISECONDS);
   });
 }

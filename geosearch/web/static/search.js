@@ -1,9 +1,12 @@
 // The search page. The query lives in the address, and the server draws the results for it.
 
 import { enableDrawing } from "./drawing.js";
-import { asText, boundsOf, boxOf, createMap } from "./map.js";
+import { asText, boundsInView, boundsOf, boxOf, createMap, showWorld } from "./map.js";
 import { isPlain, swap } from "./page.js";
 import { Preview } from "./preview.js";
+
+// In square degrees. A larger footprint would be under the pointer wherever it went.
+const LARGEST_POINTED_AT = 30000;
 
 const form = document.getElementById("search");
 const map = createMap({ trackResize: false });
@@ -15,30 +18,50 @@ const areaOf = (bounds) => (bounds.getEast() - bounds.getWest()) * (bounds.getNo
 let moving = false;
 
 /** Our own moves of the map are no searches. */
-function showOnMap(bounds, padding = 30) {
+function quietly(move) {
   moving = true;
-  map.fitBounds(bounds, { animate: false, maxZoom: 12, padding: [padding, padding] });
+  move();
   moving = false;
 }
 
+function showOnMap(box, padding = 30, maxZoom = 12) {
+  quietly(() => map.fitBounds(boundsOf(box), { animate: false, maxZoom, padding: [padding, padding] }));
+}
+
+function drawBox(box, options) {
+  return L.rectangle(boundsInView(map, box), { box, ...options }).addTo(footprints);
+}
+
+function drawFootprint({ card, box, size }) {
+  const footprint = drawBox(box, { className: "footprint", interactive: size < LARGEST_POINTED_AT });
+  const highlight = (on) => () => {
+    for (const each of [card, footprint.getElement()]) each?.classList.toggle("highlighted", on);
+  };
+  footprint.bindTooltip(asText(card.querySelector("h2").textContent), { sticky: true });
+  footprint.on({
+    mouseover: highlight(true),
+    mouseout: highlight(false),
+    click: () => card.scrollIntoView({ block: "nearest", behavior: "smooth" }),
+  });
+  for (const name of ["pointerenter", "focusin"]) card.addEventListener(name, highlight(true));
+  for (const name of ["pointerleave", "focusout"]) card.addEventListener(name, highlight(false));
+}
+
 function drawResults(fit) {
+  const { area, extent } = results().dataset;
+  const isView = asked().has("view");
+  if (fit && area && isView) showOnMap(JSON.parse(area), 0, map.getMaxZoom());
+  else if (fit && area) showOnMap(JSON.parse(area), 60);
+  else if (fit && extent) showOnMap(JSON.parse(extent));
+
   footprints.clearLayers();
-  const cards = [...results().querySelectorAll("[data-box]")].map((card) => ({ card, bounds: boundsOf(JSON.parse(card.dataset.box)) }));
+  const found = [...results().querySelectorAll("[data-box]")].map((card) => {
+    const box = JSON.parse(card.dataset.box);
+    return { card, box, size: areaOf(boundsOf(box)) };
+  });
   // The small ones go on top, where they can be pointed at.
-  for (const { card, bounds } of cards.sort((a, b) => areaOf(b.bounds) - areaOf(a.bounds))) {
-    const footprint = L.rectangle(bounds, { className: "footprint" }).addTo(footprints);
-    const highlight = (on) => () => [card, footprint.getElement()].forEach((each) => each.classList.toggle("highlighted", on));
-    footprint.bindTooltip(asText(card.querySelector("h2").textContent), { sticky: true });
-    footprint.on({ mouseover: highlight(true), mouseout: highlight(false), click: () => card.scrollIntoView({ block: "nearest", behavior: "smooth" }) });
-    for (const name of ["pointerenter", "focusin"]) card.addEventListener(name, highlight(true));
-    for (const name of ["pointerleave", "focusout"]) card.addEventListener(name, highlight(false));
-  }
-  const area = results().dataset.area && boundsOf(JSON.parse(results().dataset.area));
-  if (area && !asked().has("view")) L.rectangle(area, { className: "area", interactive: false }).addTo(footprints);
-  if (!fit) return;
-  const local = cards.map(({ bounds }) => bounds).filter((bounds) => areaOf(bounds) < 10000);
-  if (area) showOnMap(area, asked().has("view") ? 0 : 60);
-  else if (local.length && location.search) showOnMap(local.reduce((all, bounds) => all.extend(bounds), L.latLngBounds([])));
+  found.sort((a, b) => b.size - a.size).forEach(drawFootprint);
+  if (area && !isView) drawBox(JSON.parse(area), { className: "area", interactive: false });
 }
 
 async function load(fit) {
@@ -50,8 +73,10 @@ async function load(fit) {
 }
 
 function search(changes, { fit = true, replace = false } = {}) {
-  const query = new URLSearchParams({ ...Object.fromEntries(asked()), offset: "", lang: "", ...Object.fromEntries(new FormData(form)), ...changes });
-  const text = new URLSearchParams([...query].filter(([, value]) => value)).toString().replaceAll("%2C", ",");
+  const typed = Object.fromEntries(new FormData(form));
+  const query = { ...Object.fromEntries(asked()), offset: "", lang: "", ...typed, ...changes };
+  const given = Object.entries(query).filter(([, value]) => value);
+  const text = new URLSearchParams(given).toString().replaceAll("%2C", ",");
   history[replace ? "replaceState" : "pushState"](null, "", text ? `?${text}` : location.pathname);
   load(fit);
 }
@@ -69,6 +94,7 @@ form.place.addEventListener("change", () => {
   if (suggested && form.place.value !== asked().get("place")) form.requestSubmit();
 });
 
+map.on("moveend", () => footprints.eachLayer((each) => each.setBounds(boundsInView(map, each.options.box))));
 // A drawn box or a place stays while the map moves, and so do the results behind a preview.
 map.on("moveend", () => {
   const isPinned = asked().has("place") || (asked().has("bbox") && !asked().has("view"));
@@ -77,11 +103,7 @@ map.on("moveend", () => {
   }
 });
 // Leaflet would take a change of the window's size for a move.
-addEventListener("resize", () => {
-  moving = true;
-  map.invalidateSize();
-  moving = false;
-});
+addEventListener("resize", () => quietly(() => map.invalidateSize()));
 
 enableDrawing(map, document.getElementById("draw"), (bounds) => {
   form.place.value = "";
@@ -99,10 +121,14 @@ document.addEventListener("click", async (event) => {
   if (event.target.matches("[data-preview]")) {
     const card = event.target.closest("[data-id]");
     preview.close();
-    if (card.dataset.box) showOnMap(boundsOf(JSON.parse(card.dataset.box)));
+    if (card.dataset.box) showOnMap(JSON.parse(card.dataset.box));
     preview.open(card.dataset.id, card.querySelector("h2").textContent);
     map.getContainer().scrollIntoView({ block: "nearest", behavior: "smooth" });
   }
 });
-addEventListener("popstate", () => load(true));
+addEventListener("popstate", () => {
+  preview.close();
+  if (!location.search && !location.hash) quietly(() => showWorld(map));
+  load(true);
+});
 drawResults(true);
