@@ -1,9 +1,10 @@
 """The pages and services of the sample web, read from `sites/`, a file for each organisation."""
 
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from geosearch.text.bundled import bundled_toml
 
 SITES = Path(__file__).with_name("sites")
 
@@ -75,4 +76,4 @@ def _layer(bbox: list[float], **fields: Any) -> Layer:
 
 
 def _read_sites() -> list[dict[str, Any]]:
-    return [tomllib.loads(path.read_text("utf-8")) for path in sorted(SITES.glob("*.toml"))]
+    return [bundled_toml(__package__, f"sites/{path.name}") for path in sorted(SITES.glob("*.toml"))]

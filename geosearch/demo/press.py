@@ -1,15 +1,14 @@
 """The sample web's news, read from `news.toml`. Its dates count back from today, so that it is always fresh."""
 
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from pathlib import Path
 from random import Random
 from typing import Any
 
 from geosearch.demo.replies import Reply, render
 from geosearch.demo.request import Parameters
+from geosearch.text.bundled import bundled_toml
 
 _ON_A_PAGE = 10
 _HELD_BACK_DAYS = 3
@@ -40,7 +39,6 @@ class Press:
     """It holds back its latest days until it is told, so that they come as news and not as part of an archive."""
 
     def __init__(self) -> None:
-        self._content = tomllib.loads(Path(__file__).with_name("news.toml").read_text("utf-8"))
         self.outlets = self._outlets(_HELD_BACK_DAYS)
 
     def publish_latest(self) -> None:
@@ -61,7 +59,7 @@ class Press:
 
     def _outlets(self, least_age: int) -> list[Outlet]:
         outlets = []
-        for outlet in self._content["outlets"]:
+        for outlet in bundled_toml(__package__, "news.toml")["outlets"]:
             stories = [Story(title, body, days_ago) for days_ago, title, body in outlet["stories"]]
             stories += (story for report in outlet.get("harvests", ()) for story in _yearly_reports(**report))
             stories.sort(key=lambda story: story.days_ago)

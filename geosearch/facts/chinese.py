@@ -7,11 +7,10 @@ An amount counts only if nothing but known words stands between it and its crop 
 import re
 from collections.abc import Iterator, Sequence
 
-from geosearch.facts.claims import PER_AREA, Claim, Subject, per_area, qualifier_in, share_out
+from geosearch.facts.claims import MEASURE_KINDS, PER_AREA, Claim, Subject, per_area, qualifier_in, share_out
 from geosearch.facts.quantities import MU, Quantity, Unit
 from geosearch.facts.tokens import Token, first_but, has, last_list, leading, since, trailing, until
 
-_MEASURES = ("output", "area", "yield", *PER_AREA)
 _LIGHT = ("filler", "over", "about", "forecast", "year", "region", "from")
 _RANGE_JOINTS = frozenset("-—–~～至到")
 _FARM_HECTARES = 600
@@ -45,23 +44,22 @@ class _Reader:
     def note(self, clause: Sequence[Token]) -> None:
         """Take in a clause that has no amount."""
         self._follow(clause)
-        if len({token.crop for token in clause if token.crop}) > len(self._lists.get("crop", [])) and not has(
-            clause, *_MEASURES
-        ):
+        crops = {token.crop for token in clause if token.crop}
+        if len(crops) > len(self._lists.get("crop", [])) and not has(clause, *MEASURE_KINDS):
             self._subject = self._subject._replace(crop=None)
-        if has(clause, "crop", "other", *_MEASURES):
-            self._measures = [] if has(clause, "other") else [token for token in clause if token.is_a(*_MEASURES)]
+        if has(clause, "crop", "other", *MEASURE_KINDS):
+            self._measures = [] if has(clause, "other") else [token for token in clause if token.is_a(*MEASURE_KINDS)]
             # A clause that ends in digits may have been cut in the middle of a number.
             self._awaited = bool(self._measures) and not any(token.text.isdigit() for token in clause[-2:])
 
     def read(self, lead: Sequence[Token], amounts: Sequence[Token], tail: Sequence[Token]) -> Iterator[Claim]:
         self._follow(lead)
-        core = trailing(lead, "crop", "and", *_MEASURES, *_LIGHT)
+        core = trailing(lead, "crop", "and", *MEASURE_KINDS, *_LIGHT)
         before = lead[: len(lead) - len(core)]
         if has(lead, "other") or _names_unknown_product(before, core):
             self._subject, self._measures = self._subject._replace(crop=None), []
         elif _is_difference(before, core, tail):
-            if named := [token for token in until(lead, "versus", "change") if token.is_a(*_MEASURES)]:
+            if named := [token for token in until(lead, "versus", "change") if token.is_a(*MEASURE_KINDS)]:
                 self._measures, self._awaited = named, True
             elif has(lead, "crop"):
                 self._measures = []
@@ -84,7 +82,7 @@ class _Reader:
         self._is_forecast = has(topic, "forecast") or (self._is_forecast and not has(topic, "year"))
 
     def _measures_for(self, core: Sequence[Token], before: Sequence[Token], is_counted: bool) -> Sequence[Token]:
-        if named := [token for token in core if token.is_a(*_MEASURES)]:
+        if named := [token for token in core if token.is_a(*MEASURE_KINDS)]:
             return named
         if is_counted:
             # 河南8500万亩小麦 is all of Henan's wheat.
@@ -132,7 +130,7 @@ def _is_label(tail: Sequence[Token]) -> bool:
 
 def _names_unknown_product(before: Sequence[Token], core: Sequence[Token]) -> bool:
     """Tell 水产品产量, which must not take the crop that was named earlier."""
-    return has(before[-1:], "word") and has(core, *_MEASURES) and not has(core, "crop", "region")
+    return has(before[-1:], "word") and has(core, *MEASURE_KINDS) and not has(core, "crop", "region")
 
 
 def _is_difference(before: Sequence[Token], core: Sequence[Token], tail: Sequence[Token]) -> bool:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from geosearch.facts.crops import CROPS
 from geosearch.facts.fact import UNIT_OF, Fact, Qualifier
-from geosearch.facts.quantities import MU, Quantity, Unit, Weight
+from geosearch.facts.quantities import ACRE, MU, Quantity, Unit, Weight
 from geosearch.facts.regions import Region
 from geosearch.facts.tokens import Token, has
 
-PER_AREA = {"per_mu": MU, "per_hectare": 1.0, "per_acre": 0.40468564224}
+PER_AREA = {"per_mu": MU, "per_hectare": 1.0, "per_acre": ACRE}
+MEASURE_KINDS = ("output", "area", "yield", *PER_AREA)
 _QUALIFIERS: tuple[Qualifier, ...] = ("forecast", "over", "about")
 _BALE_TONNES = {"IN": 0.17, "PK": 0.17, "AU": 0.227}
 _STANDARD_BALE_TONNES = 0.21772434

@@ -1,8 +1,8 @@
 """The crops, their names and their limits."""
 
-import tomllib
-from importlib.resources import files
 from typing import NamedTuple
+
+from geosearch.text.bundled import bundled_toml
 
 
 class Crop(NamedTuple):
@@ -14,9 +14,7 @@ class Crop(NamedTuple):
     total: bool = False
 
 
-_WRITTEN = tomllib.loads(files("geosearch.facts").joinpath("crops.toml").read_text("utf-8"))
-
-CROPS = {name: Crop(**fields) for name, fields in _WRITTEN.items()}
+CROPS = {name: Crop(**fields) for name, fields in bundled_toml(__package__, "crops.toml").items()}
 TOTALS = frozenset(name for name, crop in CROPS.items() if crop.total)
 CROP_NAMES = {
     alias: name

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from geosearch.facts.claims import PER_AREA, Claim, Subject, per_area, qualifier_in, share_out
+from geosearch.facts.claims import Claim, Subject, per_area, qualifier_in, share_out
 from geosearch.facts.fact import Measure
 from geosearch.facts.numerals import ENGLISH_NUMBERS
-from geosearch.facts.quantities import Quantity
+from geosearch.facts.quantities import ACRE, Quantity
 from geosearch.facts.tokens import NOTHING, Token, first_but, has, last_list, leading, since, trailing, until
 
 _MEASURES = ("output", "area", "yield")
@@ -62,7 +62,7 @@ def _with_area(quantity: Quantity, lead: Sequence[Token]) -> Quantity:
     is_in_bushels = (
         quantity.unit and quantity.unit.weight == "bushel" and quantity.scale == 1 and quantity.number < 1000
     )
-    return per_area(quantity, lead, PER_AREA["per_acre"] if is_in_bushels and has(lead, "yield") else None)
+    return per_area(quantity, lead, ACRE if is_in_bushels and has(lead, "yield") else None)
 
 
 def _with_units(tokens: Sequence[Token]) -> list[Token]:

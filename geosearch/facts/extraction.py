@@ -1,6 +1,5 @@
 """Reads a whole text, and carries what it is about from one sentence to the next."""
 
-import re
 from collections import deque
 from collections.abc import Iterator
 from datetime import date
@@ -15,8 +14,8 @@ from geosearch.facts.quantities import ANY_FIGURE, chinese_quantities, english_q
 from geosearch.facts.regions import referent
 from geosearch.facts.tables import read_table
 from geosearch.facts.tokens import NOTHING, Token, has, tokenize, until
+from geosearch.text.chinese import has_chinese
 
-_HAN = re.compile("[一-鿿]")
 # How many sentences with no figure a region or a year outlasts.
 _MEMORY = 3
 _LONGEST_TITLE = 300
@@ -60,14 +59,14 @@ def _claims(text: str, title: str, published: date | None) -> Iterator[tuple[Cla
             yield from read_table(passage.caption, passage.lines, setting, published)
         else:
             tokens = _tokens(passage, setting, published)
-            read = read_chinese if _HAN.search(passage) else read_english
+            read = read_chinese if has_chinese(passage) else read_english
             if sum(token.is_a("quantity") for token in tokens) <= _MOST_AMOUNTS:
                 yield from ((claim, passage) for claim in read(tokens, setting))
             setting = _carried(setting, tokens)
 
 
 def _tokens(sentence: str, setting: Subject, published: date | None) -> list[Token]:
-    quantities = chinese_quantities if _HAN.search(sentence) else english_quantities
+    quantities = chinese_quantities if has_chinese(sentence) else english_quantities
     named = [setting.region] if setting.region else []
     tokens = []
     for token in tokenize(sentence, quantities(sentence), published):

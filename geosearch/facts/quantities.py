@@ -10,7 +10,9 @@ from geosearch.facts.numerals import ENGLISH_NUMBERS, SCALES, chinese_number
 # Tonnes, or a container whose weight depends on what it holds.
 Weight = float | Literal["bushel", "bale", "bag"]
 
-MU = 1 / 15
+# In hectares.
+MU, ACRE = 1 / 15, 0.40468564224
+
 _WEIGHT_NAMES: dict[Weight, str] = {
     1.0: "吨,公吨,t,mt,ton,tons,tonne,tonnes,metric ton,metric tons,metric tonnes",
     1e6: "mmt",
@@ -27,7 +29,7 @@ _WEIGHT_NAMES: dict[Weight, str] = {
     "bale": "bales,480-pound bales,480-lb bales,480 lb bales,480 lb. bales",
     "bag": "bags,60-kg bags,60 kg bags,60-kilo bags,60 kilo bags,60-kilogram bags",
 }
-_AREA_NAMES = {1.0: "公顷,hm2,hm²,ha,hectare,hectares", MU: "亩,mu", 0.40468564224: "英亩,acre,acres,ac"}
+_AREA_NAMES = {1.0: "公顷,hm2,hm²,ha,hectare,hectares", MU: "亩,mu", ACRE: "英亩,acre,acres,ac"}
 _WEIGHTS = {name: weight for weight, names in _WEIGHT_NAMES.items() for name in names.split(",")}
 _AREAS = {name: hectares for hectares, names in _AREA_NAMES.items() for name in names.split(",")}
 

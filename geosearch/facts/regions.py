@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from geosearch.facts.words import WORDS
+from geosearch.text.bundled import bundled_toml
+from geosearch.text.chinese import has_chinese, parts_of_speech
 from geosearch.text.places import Place, place_by_id, places_in, wider_places
 
 _UNLISTED = re.compile(
@@ -15,7 +16,7 @@ _UNLISTED = re.compile(
     r"|全球|世界(?![第上最纪])|欧盟|苏联|[东华西][北南](?:地区|三省)|东北|黄淮海(?:地区)?|长江流域|黄河流域|南方|北方"
     r"|北大荒(?:集团)?|(?:新疆)?(?:生产建设)?兵团|[南北]疆"
 )
-_ADJECTIVES = {word: code for code, word in WORDS["adjectives"].items()}
+_ADJECTIVES = {word: code for code, word in bundled_toml(__package__, "words.toml")["adjectives"].items()}
 _ADJECTIVE = re.compile(rf"\b(?:{'|'.join(_ADJECTIVES)})\b", re.IGNORECASE | re.ASCII)
 # The world in "the world's largest exporter" is only a field to be ranked in.
 _RANKING = re.compile(
@@ -32,7 +33,6 @@ _REPORTER_AFTER = re.compile(
 )
 _REPORTER_BEFORE = re.compile(r"(?i)(?:(?:officer|attache|embassy|counsell?or|traders|sources|office)\sin\s|新华社)$")
 _MUNICIPALITIES = ("CN-BJ", "CN-TJ", "CN-SH", "CN-CQ")
-_HAN = re.compile("[一-鿿]")
 
 
 class Region(NamedTuple):
@@ -79,17 +79,15 @@ def _names_in(text: str) -> list[_Span]:
     spans: list[_Span] = [(*match.span(), None) for match in _UNLISTED.finditer(text)]
     spans += [(start, end, place) for place, start, end in places_in(text)]
     spans += [(*word.span(), place_by_id(_ADJECTIVES[word[0].lower()])) for word in _ADJECTIVE.finditer(text)]
-    if _HAN.search(text):
+    if has_chinese(text):
         spans += _counties(text, {end for _, end, _ in spans})
     return sorted(spans, key=lambda span: (span[0], -span[1], span[2] is None))
 
 
 def _counties(text: str, ends_of_names: set[int]) -> Iterator[_Span]:
     """Yield the small places that follow a wider one, open a clause, or are in the segmenter's dictionary."""
-    import rjieba  # Its dictionary is slow to load.
-
     start = 0
-    for word, tag in rjieba.tag(text):
+    for word, tag in parts_of_speech(text):
         end = start + len(word)
         may_open = start in ends_of_names or start == 0 or text[start - 1] in "，、；年在"
         unit = _SMALL_UNIT.match(text, start) if may_open else None

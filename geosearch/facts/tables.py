@@ -9,7 +9,7 @@ from datetime import date
 from functools import lru_cache
 from itertools import zip_longest
 
-from geosearch.facts.claims import PER_AREA, Claim, Subject, per_area
+from geosearch.facts.claims import MEASURE_KINDS, PER_AREA, Claim, Subject, per_area
 from geosearch.facts.fact import Qualifier
 from geosearch.facts.quantities import Quantity, heading_units
 from geosearch.facts.regions import Region
@@ -27,7 +27,6 @@ _SUM = re.compile(r"(?i)[合总小]计|全[省市县区州]|total|all")
 _ASIDE_HEADING = re.compile(r"(?i)序号|排名|位次|备注|no\.?|rank|#|notes?")
 _NUMBERING = re.compile(r"^[(（]?[一二三四五六七八九十]{1,2}[、)）]")
 _SPACED = re.compile(r"(?<=[一-鿿])\s+(?=[一-鿿])")
-_MEASURES = ("output", "area", "yield", *PER_AREA)
 _NO_LEVEL = ("other", "change", "versus", "share", "stale")
 _MOST_HEADER_ROWS = 4
 _LONGEST_LABEL = 120
@@ -36,7 +35,7 @@ _LONGEST_LABEL = 120
 def read_table(caption: str, lines: list[str], setting: Subject, published: date | None) -> Iterator[tuple[Claim, str]]:
     """Yield each claim with the words that make it."""
     title = _tokens(caption, published)
-    if has(title, "other", "change") and not has(title, *_MEASURES):
+    if has(title, "other", "change") and not has(title, *MEASURE_KINDS):
         return
     setting = _narrowed(setting, title)
     header: list[list[str]] = []
@@ -57,9 +56,8 @@ def read_table(caption: str, lines: list[str], setting: Subject, published: date
             for cell, column in zip(cells, columns, strict=True):
                 if (number := _NUMBER.fullmatch(cell)) and not _is_label(cell, column):
                     own = [*_tokens(section, published), *_tokens(column, published), *row]
-                    if claim := _claim(
-                        float(re.sub(r"[^\d.]", "", number[1])), own, [*title, *corner], setting.with_(corner)
-                    ):
+                    value = float(re.sub(r"[^\d.]", "", number[1]))
+                    if claim := _claim(value, own, [*title, *corner], setting.with_(corner)):
                         where = CELL_SEPARATOR.join(filter(None, [section, *(label for label, _ in labels), column]))
                         yield claim, f"{caption}{CELL_SEPARATOR if caption else ''}{where}: {cell}"
 
@@ -95,10 +93,10 @@ def _row_label(cell: str, column: str, published: date | None) -> Sequence[Token
 
 
 def _claim(number: float, own: Sequence[Token], title: Sequence[Token], setting: Subject) -> Claim | None:
-    measures = [token for token in own if token.is_a(*_MEASURES)]
+    measures = [token for token in own if token.is_a(*MEASURE_KINDS)]
     if _is_obscure(own) or has(own, *_NO_LEVEL) or (not measures and has(title, "other", "change")):
         return None
-    unit = _unit(measures or [token for token in title if token.is_a(*_MEASURES)], own, title, bool(measures))
+    unit = _unit(measures or [token for token in title if token.is_a(*MEASURE_KINDS)], own, title, bool(measures))
     qualifier: Qualifier | None = "forecast" if has([*own, *title], "forecast") else None
     return unit and Claim(setting.with_(own), unit._replace(number=number), qualifier)
 

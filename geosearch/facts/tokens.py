@@ -9,8 +9,8 @@ from typing import NamedTuple
 from geosearch.facts.crops import CROP_NAMES
 from geosearch.facts.quantities import Quantity
 from geosearch.facts.regions import Region, regions_in
-from geosearch.facts.words import WORDS
 from geosearch.facts.years import years_in
+from geosearch.text.bundled import bundled_toml
 from geosearch.text.tokens import fold
 
 _ATOM = re.compile(r"[A-Za-z]+|\d+(?:\.\d+)?|\S")
@@ -120,8 +120,9 @@ def _atoms(text: str) -> _Phrase:
 @cache
 def _lexicon() -> tuple[dict[_Phrase, Token], set[_Phrase]]:
     """Return the token for each phrase, and the ways in which phrases begin."""
-    entries = [(kind, word) for kind, words in WORDS["chinese"].items() for word in words.split()]
-    entries += [(kind, word.strip()) for kind, words in WORDS["english"].items() for word in words.split(",")]
+    listed = bundled_toml(__package__, "words.toml")
+    entries = [(kind, word) for kind, words in listed["chinese"].items() for word in words.split()]
+    entries += [(kind, word.strip()) for kind, words in listed["english"].items() for word in words.split(",")]
     phrases: dict[_Phrase, Token] = {}
     for kind, word in entries:
         known = phrases.get(_atoms(word), Token(frozenset(), word))

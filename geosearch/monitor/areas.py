@@ -61,5 +61,9 @@ def regions_of(place_ids: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(each.id for place in places for each in (place, *wider_places(place))))
 
 
+def place_label(place_id: str) -> str:
+    return "".join(labels_of([place_id]))
+
+
 def labels_of(place_ids: Sequence[str]) -> list[str]:
     return [place.label for id in place_ids if (place := place_by_id(id))]

@@ -17,6 +17,7 @@ from geosearch.store.paging import Slice, one_slice
 from geosearch.store.tables.monitoring import articles
 from geosearch.store.tagging import text_tags
 from geosearch.store.unscanned import Stored, note_unscanned
+from geosearch.text.controls import storable
 from geosearch.text.media import Medium, redacted, words_of
 from geosearch.text.places import places_in
 from geosearch.text.secrets import redact
@@ -51,7 +52,7 @@ class Article(ArticleSummary):
 def save_articles(connection: Connection, source_id: int | None, items: Sequence[Item]) -> None:
     vocabulary, rows = active_vocabulary(), {}
     for item in items:
-        id, title, text = address_id(item.url), redact(item.title[:_MAX_TITLE]), redact(item.text)
+        id, title, text = address_id(item.url), storable(item.title[:_MAX_TITLE]), storable(item.text)
         media = list(map(redacted, item.media))
         mentions = places_in("\n\n".join([title, text, *words_of(media)]))
         rows[id] = {
@@ -64,7 +65,7 @@ def save_articles(connection: Connection, source_id: int | None, items: Sequence
             "published_at": item.published,
             "places": list(dict.fromkeys(mention.place.id for mention in mentions)),
             "media": media,
-            "problem": item.problem and redact(item.problem),
+            "problem": item.problem and storable(item.problem),
             **text_tags(vocabulary, title, text, media),
         }
     upsert(connection, articles, list(rows.values()))

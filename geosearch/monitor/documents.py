@@ -39,6 +39,9 @@ class Document:
     # A service's layers.
     parts: list["Document"] = field(default_factory=list)
 
+    def __str__(self) -> str:
+        return self.url
+
     @cached_property
     def places(self) -> list[Place]:
         return list(dict.fromkeys(mention.place for mention in places_in(self.text)))

@@ -1,6 +1,6 @@
 """One watch, ready to hold documents against."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -59,14 +59,13 @@ class Lookout:
 
     def sightings(self, document: Document) -> list[Sighting]:
         """A service speaks for itself only where none of its layers does."""
-        if self._hosts and not f".{document.site}".endswith(self._hosts):
+        if not self._is_on_host(document):
             return []
         return [each for part in document.parts for each in self._in(part)] or self._in(document)
 
     def minds(self, service: Document) -> bool:
         """Whether this service's outages are of interest."""
-        on_host = not self._hosts or f".{service.site}".endswith(self._hosts)
-        return bool(self.sightings(service)) if self.has_words else on_host and self._covers(service)
+        return bool(self.sightings(service)) if self.has_words else self._is_on_host(service) and self._covers(service)
 
     def heeds(self, evidence: Sequence[Document]) -> bool:
         """Whether an early warning is of interest, by the articles that gave rise to it."""
@@ -82,6 +81,9 @@ class Lookout:
             return []
         return [each for each in _by_sentence(document, hits) if not self._vetoes(each.sentence)]
 
+    def _is_on_host(self, document: Document) -> bool:
+        return not self._hosts or f".{document.site}".endswith(self._hosts)
+
     def _covers(self, document: Document) -> bool:
         if not (area := self._area):
             return True
@@ -91,16 +93,6 @@ class Lookout:
 
     def _vetoes(self, text: str) -> bool:
         return bool(self._veto and self._veto.find(text))
-
-
-def first_of_each_term(new: list[Sighting]) -> Iterator[tuple[Sighting, Hit]]:
-    """Of a document's new sentences, only the first with each term is told."""
-    told: set[tuple[int, str]] = set()
-    for sighting in new:
-        document = id(sighting.document)
-        if hit := next((hit for hit in sighting.hits if (document, hit.term) not in told), None):
-            yield sighting, hit
-        told.update((document, term) for term in sighting.terms)
 
 
 def catch_in(document: Document, kind: About, **found: object) -> Catch:

@@ -6,16 +6,19 @@ One scan runs at a time, so alerts are committed in the order of their ids, whic
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Connection, Row, Text, cast, delete, func, select, text, update
+from sqlalchemy import Connection, Row, Text, cast, delete, func, select, update
 
 from geosearch.monitor.alerts import About, Catch
-from geosearch.monitor.analysis.figures import read_figures
+from geosearch.monitor.analysis.figure_reading import read_figures
 from geosearch.monitor.analysis.intake import analyse
 from geosearch.monitor.documents import TABLES, Document, load_documents
-from geosearch.monitor.lookout import Lookout, Sighting, catch_in, first_of_each_term
+from geosearch.monitor.isolation import isolating_faults
+from geosearch.monitor.lookout import Lookout, catch_in
+from geosearch.monitor.novelty import untold
 from geosearch.monitor.watches import Criteria
 from geosearch.store.bulk import append
 from geosearch.store.locks import Lock
@@ -26,9 +29,6 @@ from geosearch.store.unscanned import Stored
 from geosearch.vocabulary import active_vocabulary
 
 _AT_ONCE = 100
-
-_SEEN = text("SELECT key FROM sightings WHERE watch_id = :watch AND key = ANY(CAST(:keys AS bigint[]))")
-_SEE = text("INSERT INTO sightings (watch_id, key) SELECT :watch, unnest(CAST(:keys AS bigint[]))")
 
 # Building one takes seconds for a long list of terms.
 _lookouts: dict[int, tuple[tuple[datetime, str], Lookout]] = {}
@@ -68,18 +68,41 @@ def _scan(connection: Connection, batch: Sequence[Row[*tuple[Any, ...]]], lookou
     for row in batch:
         keys[row.kind].append(row.key)
     if readers := {id: lookout for id, lookout in lookouts.items() if lookout.has_words}:
-        for kind in TABLES.keys() & keys.keys():
-            documents = load_documents(connection, kind, keys[kind])
-            for id, lookout in readers.items():
-                _raise(connection, id, _unseen(connection, id, lookout, documents))
+        for kind in TABLES:
+            _hold_against(connection, readers, kind, keys[kind])
     if minders := {id: lookout for id, lookout in lookouts.items() if lookout.outages}:
-        for service, outage in _outages(connection, keys[Stored.CHANGE]):
-            for id, lookout in minders.items():
-                _raise(connection, id, [outage] if lookout.minds(service) else [])
+        tell = partial(_raise_outages, connection, minders)
+        isolating_faults(connection, "tell of the change of health", tell, keys[Stored.CHANGE])
     for kind in (Stored.PAGE, Stored.ARTICLE):
-        if keys[kind]:
-            read_figures(connection, TABLES[kind], list(map(UUID, keys[kind])))
-    for warning in analyse(connection, list(map(UUID, keys[Stored.ARTICLE]))):
+        read = partial(read_figures, connection, TABLES[kind])
+        isolating_faults(connection, f"read the figures of the {kind}", read, list(map(UUID, keys[kind])))
+    warn = partial(_analyse_and_warn, connection, lookouts)
+    isolating_faults(connection, "analyse the article", warn, list(map(UUID, keys[Stored.ARTICLE])))
+
+
+def _hold_against(
+    connection: Connection, lookouts: dict[int, Lookout], kind: Stored, keys: Sequence[str], looked_back: bool = False
+) -> None:
+    documents = isolating_faults(connection, f"load the {kind}", partial(load_documents, connection, kind), keys)
+    for id, lookout in lookouts.items():
+        tell = partial(_raise_untold, connection, id, lookout, looked_back)
+        isolating_faults(connection, "scan", tell, documents)
+
+
+def _raise_untold(
+    connection: Connection, watch_id: int, lookout: Lookout, looked_back: bool, documents: Sequence[Document]
+) -> None:
+    _raise(connection, watch_id, untold(connection, watch_id, lookout, documents), looked_back)
+
+
+def _raise_outages(connection: Connection, lookouts: dict[int, Lookout], change_ids: Sequence[str]) -> None:
+    for service, outage in _outages(connection, change_ids):
+        for id, lookout in lookouts.items():
+            _raise(connection, id, [outage] if lookout.minds(service) else [])
+
+
+def _analyse_and_warn(connection: Connection, lookouts: dict[int, Lookout], article_ids: Sequence[UUID]) -> None:
+    for warning in analyse(connection, article_ids):
         evidence = load_documents(connection, Stored.ARTICLE, [str(article.id) for article in warning.evidence])
         heeding: list[int | None] = [id for id, lookout in lookouts.items() if lookout.heeds(evidence)]
         for heeder in heeding or [None]:
@@ -94,32 +117,12 @@ def _look_back(connection: Connection, watch: Row[*tuple[Any, ...]], lookout: Lo
         if last := watch.look_back.get(kind):
             later = later.where(table.c.id > cast(cast(last, Text), table.c.id.type))
         if keys := connection.scalars(later).all():
-            documents = load_documents(connection, kind, keys)
-            _raise(connection, watch.id, _unseen(connection, watch.id, lookout, documents), looked_back=True)
+            _hold_against(connection, {watch.id: lookout}, kind, keys, looked_back=True)
             progress = watch.look_back | {kind: keys[-1]}
             break
     # One that was changed meanwhile starts over.
     unchanged = watches.c.id == watch.id, watches.c.changed_at == watch.changed_at
     connection.execute(update(watches).where(*unchanged).values(look_back=progress))
-
-
-def _unseen(connection: Connection, watch_id: int, lookout: Lookout, documents: Sequence[Document]) -> list[Catch]:
-    """Note what is new to the watch, and return what of that is to be told."""
-    sightings = [each for document in documents for each in lookout.sightings(document)]
-    if not sightings:
-        return []
-    keys = [key for each in sightings for key in (each.key(), *map(each.key, each.terms))]
-    before = set(connection.scalars(_SEEN, {"watch": watch_id, "keys": keys}))
-    seen = set(before)
-    new: list[Sighting] = []
-    for each in sightings:
-        if each.key() not in seen and (hits := [hit for hit in each.hits if each.key(hit.term) not in seen]):
-            new.append(each._replace(hits=hits))
-            seen.update(map(each.key, each.terms))
-    told = list(first_of_each_term(new))
-    seen.update(each.key() for each, _ in told)
-    connection.execute(_SEE, {"watch": watch_id, "keys": list(seen - before)})
-    return [each.catch(hit) for each, hit in told]
 
 
 def _outages(connection: Connection, change_ids: Sequence[str]) -> Iterator[tuple[Document, Catch]]:

@@ -59,9 +59,8 @@ def _is_named(element: Element) -> bool:
         return False
     words = names(element)
     if element.tag == "header" or _HEADER.match(words):
-        return any(parent.tag == "body" for parent in islice(element.iterancestors(), 2)) and not _is_in_article(
-            element
-        )
+        is_outermost = any(parent.tag == "body" for parent in islice(element.iterancestors(), 2))
+        return is_outermost and not _is_in_article(element)
     return bool(_NAMES.search(words)) and not _NOT_ITS_OWN.search(words)
 
 

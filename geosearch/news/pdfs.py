@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
+from geosearch.news.addresses import local_part
 from geosearch.news.dates import date_in_address, first_date, without_dates
 from geosearch.news.document import Document
 from geosearch.news.prose import Element, width
@@ -30,7 +31,7 @@ def attached_pdfs(page: Document, furniture: set[Element]) -> Iterator[str]:
         if element not in furniture and _NAMES_PDF.search(f"{reference} {element.get('type', '')}"):
             yield from filter(None, [absolute(reference, page.base)])
     for element, url, label in page.links:
-        said = f"{url.split('/', 3)[3]} {label}"
+        said = f"{local_part(url)} {label}"
         is_offered = _OFFERS_FILE.search(label) and not _OTHER_FILE.search(said)
         if element not in furniture and url != page.url and (_NAMES_PDF.search(said) or is_offered):
             yield url

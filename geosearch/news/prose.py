@@ -6,6 +6,9 @@ from itertools import islice
 
 from lxml import etree, html
 
+from geosearch.text.controls import CONTROL
+from geosearch.text.tables import CELL_SEPARATOR, LAYOUT_TAGS
+
 Element = etree._Element
 
 INLINE = frozenset(
@@ -16,12 +19,11 @@ UNSEEN = frozenset(
     {"script", "style", "template", "title", "noscript", "select", "textarea", "button", "svg", "iframe"}
 )
 _UNPRINTABLE = re.compile(
-    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
-    r"|&#0{0,8}(?:[0-8]|1[124-9]|2\d|3[01]|6553[45]);|&#[xX]0{0,8}(?:[0-8bcefBCEF]|1[\da-fA-F]|[fF]{3}[efEF]);"
+    CONTROL.pattern
+    + r"|&#0{0,8}(?:[0-8]|1[124-9]|2\d|3[01]|6553[45]);|&#[xX]0{0,8}(?:[0-8bcefBCEF]|1[\da-fA-F]|[fF]{3}[efEF]);"
 )
 _LONG_TAG = re.compile(r"(<[a-zA-Z]\w*+)[^<>]{4000,}")
 _WIDE = re.compile(r"[\u2e80-\ud7af]")
-_LAYOUT = ("table", "h1", "h2", "form", "ul")
 _LONGEST_CELL = 400
 
 
@@ -73,14 +75,14 @@ def plain_text(markup: str) -> str:
 def paragraphs(root: Element) -> list[str]:
     """Return the visible text, a block or a table row at a time."""
     lines = "".join(_marked_text(root)).split("\0")
-    rows = (" | ".join(map(collapse, line.split("\1"))).strip() for line in lines if line)
+    rows = (CELL_SEPARATOR.join(map(collapse, line.split("\1"))).strip() for line in lines if line)
     return [row for row in rows if row.strip("| \u200b\ufeff")]
 
 
 def is_data_row(row: Element) -> bool:
     """Tell a row of a table of data from one that lays the page out."""
     return len(row) > 1 and not any(
-        any(part.tag in _LAYOUT for part in islice(cell.iter(), 60)) or width(label(cell)) > _LONGEST_CELL
+        any(part.tag in LAYOUT_TAGS for part in islice(cell.iter(), 60)) or width(label(cell)) > _LONGEST_CELL
         for cell in row
     )
 

@@ -1,10 +1,8 @@
 """XML from templates, in which text from the web stays text."""
 
-import re
-
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+from geosearch.text.controls import CONTROL
 
 
 def xml_templates(package: str) -> Environment:
@@ -12,7 +10,7 @@ def xml_templates(package: str) -> Environment:
     return Environment(
         loader=PackageLoader(package),
         autoescape=True,
-        finalize=lambda value: _NOT_IN_XML.sub(" ", str(value)),
+        finalize=lambda value: CONTROL.sub(" ", str(value)),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

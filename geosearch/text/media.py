@@ -9,7 +9,7 @@ from typing import Literal
 from lxml import etree
 from pydantic import TypeAdapter
 
-from geosearch.text.secrets import redact
+from geosearch.text.controls import storable
 from geosearch.text.urls import absolute
 
 Kind = Literal["image", "audio", "video"]
@@ -57,9 +57,8 @@ def media_in(root: etree._Element, base: str, ignored: Container[etree._Element]
     """Video and audio come first, so that a gallery can't crowd them out."""
     elements = [*islice(root.iter("video", "audio"), MAX_MEDIA), *islice(root.iter("img"), _MAX_ELEMENTS)]
     found = (_medium(element, base) for element in elements if element not in ignored and not _is_icon(element))
-    return list(dict.fromkeys(each for each in found if each.url or each.alt or each.caption or each.tracks))[
-        :MAX_MEDIA
-    ]
+    telling = (each for each in found if each.url or each.alt or each.caption or each.tracks)
+    return list(dict.fromkeys(telling))[:MAX_MEDIA]
 
 
 def words_of(media: Iterable[Medium]) -> list[str]:
@@ -82,8 +81,9 @@ def with_subtitles(media: Iterable[Medium], texts: Mapping[str, str]) -> list[Me
 
 
 def redacted(medium: Medium) -> Medium:
-    tracks = tuple(Track(*map(redact, (each.url, each.language, each.label, each.text))) for each in medium.tracks)
-    return Medium(medium.kind, medium.url and redact(medium.url), redact(medium.alt), redact(medium.caption), tracks)
+    tracks = tuple(Track(*map(storable, (each.url, each.language, each.label, each.text))) for each in medium.tracks)
+    url = medium.url and storable(medium.url)
+    return Medium(medium.kind, url, storable(medium.alt), storable(medium.caption), tracks)
 
 
 def _medium(element: etree._Element, base: str) -> Medium:

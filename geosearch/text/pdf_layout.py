@@ -9,11 +9,13 @@ from statistics import median_low
 from typing import NamedTuple
 
 from geosearch.text.line_breaks import breaks_address, joined
+from geosearch.text.tables import CELL_SEPARATOR
 
 _PAGE_NUMBER = re.compile(r"[-—–\s]*(?:page|第)?\s?\d{1,3}\s?页?(?:\s?(?:/|of|，?共)\s?\d{1,3}\s?页?)?[-—–\s]*", re.I)
 _MARKER = r"[•●○■▪◆·*–-]|\(?\d{1,2}[.)、]|[（(][一二三四五六七八九十\d]{1,3}[）)]|[一二三四五六七八九十]{1,3}、"
 _ITEM = re.compile(rf"(?:{_MARKER})(?!\d)")
 _FINISHED = re.compile(r"[.!?:。！？：][\"'”’)）]?$")
+_FIGURE = re.compile(r"[-+−]?\d[\d.,]*%?")
 _LONGEST_PARAGRAPH = 10_000
 
 
@@ -29,6 +31,8 @@ class Line:
     # Up from the foot of the page.
     height: float
     size: float
+    # Where two spaces in a row would part it further.
+    typed_cells: list[Cell] | None = None
 
     @property
     def text(self) -> str:
@@ -54,7 +58,7 @@ def paragraphs(pages: Sequence[Sequence[Line]]) -> Iterator[Paragraph]:
     lines = [line for page in pages for line in page if line not in running]
     margins = {line: margin for page in pages for line, margin in _right_margins(page)}
     leading = _usual_leading(lines)
-    rows = _table_rows(lines)
+    rows = _typed_rows(lines) | _table_rows(lines)
     for run in (list(group) for _, group in groupby(lines, lambda line: line in rows)):
         yield from _table(run) if run[0] in rows else _prose(run, margins, leading)
     heads = dict.fromkeys(text for line, text in running.items() if not _PAGE_NUMBER.fullmatch(line.text))
@@ -110,6 +114,21 @@ def _table_rows(lines: Sequence[Line]) -> set[Line]:
     return rows
 
 
+def _typed_rows(lines: Sequence[Line]) -> set[Line]:
+    """Return the rows of tables typed with spaces, and give them their typed cells.
+
+    Such columns drift in a proportional font, so lines need only as many cells, and two of them figures.
+    """
+    rows: set[Line] = set()
+    for count, group in groupby(lines, lambda line: len(line.typed_cells or line.cells)):
+        run = {line: line.typed_cells or line.cells for line in group}
+        if count > 1 and sum(all(_FIGURE.fullmatch(cell.text) for cell in cells[1:]) for cells in run.values()) > 1:
+            for line, cells in run.items():
+                line.cells = cells
+            rows.update(run)
+    return rows
+
+
 def _gaps(line: Line) -> list[tuple[float, float]]:
     cells = line.cells[1:] if re.fullmatch(_MARKER, line.cells[0].text) else line.cells
     return [(before.right, after.left) for before, after in pairwise(cells[:100])]
@@ -126,7 +145,7 @@ def _table(rows: Sequence[Line]) -> Iterator[Paragraph]:
                 distances = [max(cell.left, column.left) - min(cell.right, column.right) for column in columns]
                 place = distances.index(min(distances))
                 texts[place] = f"{texts[place]} {cell.text}".strip()
-        yield Paragraph(" | ".join(texts).strip(), 0)
+        yield Paragraph(CELL_SEPARATOR.join(texts).strip(), 0)
 
 
 def _prose(lines: Sequence[Line], margins: dict[Line, float], leading: float) -> Iterator[Paragraph]:

@@ -8,7 +8,7 @@ import ctypes
 import json
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice, pairwise
 from statistics import median, mode
@@ -30,6 +30,8 @@ class Glyph(NamedTuple):
     right: float
     middle: float
     size: float
+    # The width of one space before it, or 0 where none was typed.
+    space: float
 
 
 def main(max_pages: int, seconds: int) -> None:
@@ -82,16 +84,18 @@ def _glyphs(text: pdfium.PdfTextPage) -> Iterator[Glyph]:
     count = min(text.count_chars(), _MAX_PAGE_CHARACTERS)
     angles = [raw.FPDFText_GetCharAngle(text, index) for index in range(0, count, 7)]
     turn = 1j ** mode([round(angle / (math.pi / 2)) for angle in angles] or [0])
-    box, space = raw.FS_RECTF(), ""
+    box, space = raw.FS_RECTF(), None
     for index in range(count):
         character = _printable(raw.FPDFText_GetUnicode(text, index))
         if character == " ":
-            space = " "
+            has_box = not raw.FPDFText_IsGenerated(text, index) and raw.FPDFText_GetLooseCharBox(text, index, box)
+            space = abs((complex(box.right - box.left, box.top - box.bottom) * turn).real) if has_box else 0
         elif character and raw.FPDFText_GetLooseCharBox(text, index, box):
             one, other = complex(box.left, box.bottom) * turn, complex(box.right, box.top) * turn
             left, right = sorted((one.real, other.real))
-            yield Glyph(space + character, left, right, (one.imag + other.imag) / 2, abs(one.imag - other.imag))
-            space = ""
+            middle, size = (one.imag + other.imag) / 2, abs(one.imag - other.imag)
+            yield Glyph(character if space is None else f" {character}", left, right, middle, size, space or 0)
+            space = None
 
 
 def _printable(code: int) -> str:
@@ -111,15 +115,21 @@ def _rows(glyphs: Iterator[Glyph]) -> Iterator[list[Glyph]]:
 
 
 def _line(glyphs: list[Glyph]) -> dict[str, Any]:
-    """Split a line wherever a gap is too wide for a space."""
+    """Its cells are parted by gaps too wide for a space, and its typed cells also by two spaces in a row."""
     size = median(glyph.size for glyph in glyphs)
+    cells = _cells(glyphs, lambda glyph: 0.8 * size)
+    typed = _cells(glyphs, lambda glyph: min(0.8 * size, 1.8 * glyph.space or math.inf))
+    line = {"cells": cells, "height": median(glyph.middle for glyph in glyphs), "size": size}
+    return line if typed == cells else line | {"typed_cells": typed}
+
+
+def _cells(glyphs: list[Glyph], widest_gap: Callable[[Glyph], float]) -> list[tuple[str, float, float]]:
     runs = [[glyphs[0]]]
     for before, glyph in pairwise(glyphs):
-        if glyph.left - before.right > 0.8 * size:
+        if glyph.left - before.right > widest_gap(glyph):
             runs.append([])
         runs[-1].append(glyph)
-    cells = [("".join(glyph.text for glyph in run).strip(), run[0].left, run[-1].right) for run in runs]
-    return {"cells": cells, "height": median(glyph.middle for glyph in glyphs), "size": size}
+    return [("".join(glyph.text for glyph in run).strip(), run[0].left, run[-1].right) for run in runs]
 
 
 def _links(document: pdfium.PdfDocument, page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Iterator[tuple[str, str]]:

@@ -7,8 +7,9 @@ from lxml import etree
 Element = etree._Element
 
 CELL_SEPARATOR = " | "
+# A table that holds one of these lays out a page.
+LAYOUT_TAGS = ("table", "h1", "h2", "form", "ul")
 
-_LAYOUT = ("table", "h1", "h2", "form", "ul")
 _BREAKS = {"br", "p", "div", "li"}
 _UNSEEN = {"script", "style", "template"}
 _LONGEST_CELL = 200
@@ -31,7 +32,7 @@ def flatten_tables(root: Element) -> None:
 
 
 def _data_rows(table: Element) -> list[list[Element]]:
-    if next(table.iterdescendants(*_LAYOUT), None) is not None or table.get("role") == "presentation":
+    if next(table.iterdescendants(*LAYOUT_TAGS), None) is not None or table.get("role") == "presentation":
         return []
     rows = [list(row.iterchildren("td", "th")) for row in table.xpath("tr | */tr")]
     is_grid = sum(len(row) > 1 for row in rows) > 1

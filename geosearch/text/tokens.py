@@ -2,9 +2,10 @@
 
 import unicodedata
 from functools import cache, lru_cache
-from importlib.resources import files
 
 import regex
+
+from geosearch.text.bundled import bundled_text
 
 # Scripts that are written without spaces are indexed by pairs of characters.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -95,6 +96,6 @@ def _without_s(word: str) -> str:
 @cache
 def _plainer() -> dict[int, str]:
     """OpenCC's table is used a character at a time, so that a word folds alike in any context."""
-    table = (files("opencc") / "dictionary/TSCharacters.txt").read_text("utf-8")
+    table = bundled_text("opencc", "dictionary/TSCharacters.txt")
     simplified = {traditional: simple for traditional, simple, *_ in map(str.split, table.splitlines())}
     return str.maketrans(simplified | _STROKED)

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from itertools import accumulate
 
 from geosearch.matching import Hit
+from geosearch.text.chinese import segment, word_edges
 from geosearch.text.tokens import fold
 from geosearch.vocabulary.compounds import forms_compounds, is_compound_of, rest_of_word
 from geosearch.vocabulary.word_lists import function_words, words
@@ -40,11 +40,9 @@ def is_meant(text: str, hit: Hit, name: str, language: str) -> bool:
 
 def _is_chinese_word(text: str, start: int, end: int) -> bool:
     """小麦 is in 冬小麦, but 大米 straddles two words in 加拿大米价."""
-    import rjieba  # Its dictionary is slow to load, and most commands read no Chinese.
-
     before, name = fold(text[max(start - _CHINESE_REACH, 0) : start]), fold(text[start:end])
     around = before + name + fold(text[end : end + _CHINESE_REACH])
-    edges = set(accumulate(map(len, rjieba.cut(around, False)), initial=0))
+    edges = word_edges(segment(around, guess=False))
     first, last = len(before), len(before) + len(name)
     inside_one_word = edges.isdisjoint(range(first + 1, last))
     return inside_one_word or (first in edges and (last in edges or len(name) > 2))

@@ -4,13 +4,13 @@ import codecs
 import re
 import tomllib
 from functools import cache, lru_cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from geosearch.errors import GeosearchError
 from geosearch.matching import check_terms
 from geosearch.settings import data_folder
+from geosearch.text.bundled import bundled_toml
 from geosearch.vocabulary.concept import Concept
 from geosearch.vocabulary.vocabulary import Vocabulary
 
@@ -32,11 +32,10 @@ def active_vocabulary() -> Vocabulary:
 
 @cache
 def _bundled() -> Vocabulary:
-    folder = files(__package__) / "concepts"
     return Vocabulary(
         Concept(id, category, _names(table), table.get("broader"))
         for category in _CATEGORIES
-        for id, table in tomllib.loads((folder / f"{category}.toml").read_text("utf-8")).items()
+        for id, table in bundled_toml(__package__, f"concepts/{category}.toml").items()
     )
 
 

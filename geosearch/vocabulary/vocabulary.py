@@ -14,6 +14,7 @@ from geosearch.vocabulary.finder import Finder
 from geosearch.vocabulary.word_lists import word_lists
 
 _LONGEST_NAME = 200
+# Narrower than `split_humps`, which would cut the pH of "soil pH" in two.
 _CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z][a-z])")
 
 

@@ -1,16 +1,14 @@
 """Reads word_lists.toml, which holds what the checks against false tags know of each language."""
 
-import tomllib
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
+from geosearch.text.bundled import bundled_toml
 from geosearch.text.tokens import fold
 
 
-@cache
 def word_lists() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("word_lists.toml").read_text("utf-8"))
+    return bundled_toml(__package__, "word_lists.toml")
 
 
 @cache

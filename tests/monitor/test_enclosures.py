@@ -46,3 +46,13 @@ def test_what_is_missed_holds_up_no_article_and_is_taken_in_the_next_round(paper
     assert (article["problem"], article["text"].count("Good harvest.")) == (None, 1)
     assert article["media"][0]["tracks"][0]["text"] == "豫南发现蝗虫。"
     assert [alert["url"] for alert in rows("alerts")] == [url]
+
+
+def test_a_listed_pdf_over_the_size_limit_is_kept_with_its_problem(paper, api, monkeypatch):
+    monkeypatch.setenv("GEOSEARCH_MAX_DOCUMENT_MB", "1")
+    large = paper.publish("今年的夏粮产量数据公告")
+    paper.publish("各地农业生产工作动态之一")
+    paper.site.route(large.removeprefix(paper.site.origin), Reply(b"%PDF-" * 2**18, content_type="application/pdf"))
+    rows("collect")
+    article = stored(api)[large]
+    assert (article["title"], "GEOSEARCH_MAX_DOCUMENT_MB" in article["problem"]) == ("今年的夏粮产量数据公告", True)

@@ -46,6 +46,13 @@ from geosearch.text.places import place_by_id, places_in, wider_places
         ("河南村民和山东乡亲", "CN-HA CN-SD"),
         ("CONTACT US about South American beef", ""),
         ("Australian wheat", "AU"),
+        ("湖南岳阳洪水淹没大片稻田", "CN-HN 430600"),
+        ("山西晋中干旱", "CN-SX 140700"),
+        ("云南大理石", "CN-YN"),
+        ("山东蒙阴县的桃园里", "CN-SD"),
+        ("山东的桃园和山梨", "CN-SD"),
+        ("台湾桃园的稻田", "TW TW-TAO"),
+        ("桃园市的稻田", "TW-TAO"),
         ("", ""),
     ],
 )

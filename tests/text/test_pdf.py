@@ -2,6 +2,7 @@ import zlib
 
 import pytest
 
+from geosearch.facts import extract_facts
 from geosearch.news import read_article
 from geosearch.text import pdf
 from geosearch.text.line_breaks import joined
@@ -27,6 +28,24 @@ def test_an_empty_cell_shifts_no_figure():
     rows = [["地区", "播种面积", "产量"], ["河南", "5686.1", "3549.7"], ["山东", "", "2673.8"]]
     found = read_pdf(pdfs.typeset("小麦", rows))
     assert found.paragraphs[-3:] == ("地区 | 播种面积 | 产量", "河南 | 5686.1 | 3549.7", "山东 |  | 2673.8")
+
+
+@pytest.mark.parametrize("form", ["{:14}{:>8}{:>8}", "{}  {}  {}"])
+def test_a_table_typed_with_spaces_gives_its_figures(form):
+    rows = [("Country", "2021", "2022"), ("Kenya", "3300", "3100"), ("Mozambique", "1800", "1950")]
+    typed = (form.format(*row) for row in rows)
+    found = read_pdf(pdfs.lines("Maize production (1,000 tonnes)", *typed))
+    assert [(fact.place, fact.year, fact.value) for fact in extract_facts(found.text)] == [
+        ("KE", 2021, 3.3e6),
+        ("KE", 2022, 3.1e6),
+        ("MZ", 2021, 1.8e6),
+        ("MZ", 2022, 1.95e6),
+    ]
+
+
+def test_two_spaces_after_a_sentence_make_no_table():
+    found = read_pdf(pdfs.lines("The harvest is in.  It was a good one, and", "the barns are full.  Prices fell."))
+    assert "|" not in found.text
 
 
 def test_links_come_with_their_words():

@@ -10,7 +10,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from geosearch.monitor.analysis.profiles import Profile, unit
+from geosearch.monitor.analysis.profiles import Profile, unit, usual
 from geosearch.monitor.analysis.story import first_hazard
 from geosearch.monitor.areas import regions_of
 from geosearch.ogc.boxes import width
@@ -37,7 +37,7 @@ _FEATURES = 2**22
 _PACKED = np.dtype([("feature", "<i4"), ("weight", "<f4")])
 
 
-class Item(NamedTuple):
+class Signature(NamedTuple):
     """An article or a topic, as it is compared."""
 
     vector: bytes
@@ -53,11 +53,11 @@ class Item(NamedTuple):
         concepts = {f"#{id}": weight * _SHARE_OF_CONCEPTS**0.5 for id, weight in unit(profile.concepts).items()}
         pairs = [(crc32(key.encode()) % _FEATURES, weight) for key, weight in unit(words | concepts).items()]
         vector = np.array(pairs, _PACKED).tobytes()
-        usual = profile.usual(profile.concepts)
-        return cls(vector, first_on, last_on, profile.usual(profile.places), usual, first_hazard(vocabulary, usual))
+        main = usual(profile.concepts)
+        return cls(vector, first_on, last_on, usual(profile.places), main, first_hazard(vocabulary, main))
 
 
-def cluster(new: Sequence[Item], topics: Sequence[Item]) -> list[tuple[list[int], list[int]]]:
+def cluster(new: Sequence[Signature], topics: Sequence[Signature]) -> list[tuple[list[int], list[int]]]:
     """Return each group's indexes among the new, and among the topics. New articles may show two topics to be one."""
     from sklearn.cluster import AgglomerativeClustering
 
@@ -81,7 +81,7 @@ def cluster(new: Sequence[Item], topics: Sequence[Item]) -> list[tuple[list[int]
     return [group for group in groups.values() if group[0]]
 
 
-def _similarities(these: Sequence[Item], those: Sequence[Item]) -> NDArray[np.float64]:
+def _similarities(these: Sequence[Signature], those: Sequence[Signature]) -> NDArray[np.float64]:
     vectors = _matrix([*these, *those])
     cosines = (vectors[: len(these)] @ vectors[len(these) :].T).toarray()
     (first, last), (other_first, other_last) = (
@@ -96,7 +96,7 @@ def _similarities(these: Sequence[Item], those: Sequence[Item]) -> NDArray[np.fl
     return similar
 
 
-def _adjusted(cosine: float, this: Item, that: Item) -> float:
+def _adjusted(cosine: float, this: Signature, that: Signature) -> float:
     if not this.places or not that.places:
         return cosine * _MAYBE_SAME_PLACE
     if this.concepts and that.concepts and set(this.concepts).isdisjoint(that.concepts):
@@ -107,7 +107,7 @@ def _adjusted(cosine: float, this: Item, that: Item) -> float:
     return cosine * by_place
 
 
-def _matrix(items: Sequence[Item]) -> Any:
+def _matrix(items: Sequence[Signature]) -> Any:
     from scipy.sparse import csr_array
 
     pairs = np.frombuffer(b"".join(item.vector for item in items), _PACKED)

@@ -1,29 +1,22 @@
-"""The crop figures of all stored texts. Where sources disagree, both stand."""
+"""Lists the crop figures of all stored texts. Where sources disagree, both stand."""
 
-import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
-from uuid import UUID
+from typing import Any
 
 from pydantic import Field, computed_field
-from sqlalchemy import Connection, Select, Table, delete, func, null, select
+from sqlalchemy import Connection, Select, select
 
 from geosearch.errors import BadParameter
-from geosearch.facts import Fact, crop_named, extract_facts
-from geosearch.monitor.areas import Area, labels_of, regions_of
+from geosearch.facts import Fact, crop_named
+from geosearch.facts import Measure as Measure
+from geosearch.monitor.areas import Area, place_label
 from geosearch.store.blocks import is_blocked
-from geosearch.store.bulk import append
 from geosearch.store.paging import Slice, one_slice
 from geosearch.store.tables.analysis import facts
-from geosearch.store.tables.monitoring import articles
 from geosearch.text.sheets import write_csv
-
-log = logging.getLogger(__name__)
-
-Measure = Literal["output", "area", "yield"]
 
 ALL = 2**31
 
@@ -42,7 +35,7 @@ class Figure(Fact):
     @computed_field(description="The name of `place` in the gazetteer.")  # type: ignore[prop-decorator]
     @property
     def place_label(self) -> str | None:
-        return "".join(labels_of([self.place])) if self.place else None
+        return place_label(self.place) if self.place else None
 
 
 @dataclass(frozen=True)
@@ -65,37 +58,6 @@ class FigureQuery:
         if self.years:
             query = query.where(facts.c.year.between(*_years(self.years)))
         return query.where(facts.c.regions.overlap(self.area.place_ids())) if self.area else query
-
-
-def read_figures(connection: Connection, table: Table, ids: Sequence[UUID]) -> None:
-    """Replace those of these articles or pages. A page that is an article too is left to the article's cleaner text."""
-    published_at = table.c.published_at if table is articles else null()
-    texts = select(*table.c["id", "url", "site", "title", "text"], published_at.label("published_at"))
-    texts = texts.where(table.c.id == func.any(list(ids)))
-    if table is not articles:
-        texts = texts.where(table.c.id.not_in(select(articles.c.id).where(articles.c.id == func.any(list(ids)))))
-    rows = connection.execute(texts).all()
-    connection.execute(delete(facts).where(facts.c.text_id == func.any([row.id for row in rows])))
-    found = []
-    for row in rows:
-        # A page has a block on each line, and only a blank line ends a sentence.
-        text = row.text if table is articles else row.text.replace("\n", "\n\n")
-        about = {
-            "text_id": row.id,
-            "url": row.url,
-            "site": row.site,
-            "title": row.title,
-            "published_at": row.published_at,
-        }
-        try:
-            read = extract_facts(text, title=row.title, published=row.published_at and row.published_at.date())
-        except Exception:
-            # The scan would try this text for ever, and no alert behind it would be raised.
-            log.exception("could not read the figures of %s", row.url)
-            continue
-        for fact in read:
-            found.append(about | dict(fact) | {"regions": regions_of(filter(None, [fact.place]))})
-    append(connection, facts, found)
 
 
 def list_figures(connection: Connection, query: FigureQuery, limit: int, offset: int) -> Slice[Figure]:

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from sqlalchemy import Connection, Row, delete, func, select, text, update
 
-from geosearch.monitor.analysis.clustering import QUIET_DAYS, Item, cluster
+from geosearch.monitor.analysis.clustering import QUIET_DAYS, Signature, cluster
 from geosearch.monitor.analysis.profiles import Profile, profiles_of, strongest
 from geosearch.monitor.analysis.story import Story, category_of, first_hazard
 from geosearch.monitor.analysis.wording import words_in
@@ -33,9 +33,12 @@ def assign_topics(connection: Connection, vocabulary: Vocabulary, stories: Seque
     if not stories:
         return {}
     profiles = profiles_of(connection, vocabulary, stories)
-    new = [Item.of(vocabulary, profile, story.day, story.day) for story, profile in zip(stories, profiles, strict=True)]
+    new = [
+        Signature.of(vocabulary, profile, story.day, story.day)
+        for story, profile in zip(stories, profiles, strict=True)
+    ]
     nearby = connection.execute(_NEARBY, {"days": list({story.day for story in stories}), "quiet": QUIET_DAYS}).all()
-    groups = cluster(new, [Item._make([*row[1:], first_hazard(vocabulary, row.concepts)]) for row in nearby])
+    groups = cluster(new, [Signature._make([*row[1:], first_hazard(vocabulary, row.concepts)]) for row in nearby])
 
     joined = [nearby[index].id for _, old in groups for index in old]
     stored = {row.id: row for row in connection.execute(select(topics).where(topics.c.id == func.any(joined)))}
@@ -52,7 +55,7 @@ def assign_topics(connection: Connection, vocabulary: Vocabulary, stories: Seque
             *(day for topic in earlier for day in (topic.first_on, topic.last_on)),
             *(stories[i].day for i in members),
         ]
-        described = _described(vocabulary, profile, Item.of(vocabulary, profile, min(days), max(days)))
+        described = _described(vocabulary, profile, Signature.of(vocabulary, profile, min(days), max(days)))
         rows.append({"id": id, "former_ids": _absorb(connection, earlier), **described})
         assigned |= {stories[index].id: id for index in members}
     upsert(connection, topics, rows)
@@ -76,20 +79,20 @@ def _keywords(vocabulary: Vocabulary, profile: Profile, concepts: Sequence[str])
     return list(dict.fromkeys(whole.get(word, word) for word in singular))[:_KEYWORDS]
 
 
-def _described(vocabulary: Vocabulary, profile: Profile, item: Item) -> dict[str, Any]:
-    keywords = _keywords(vocabulary, profile, item.concepts)
+def _described(vocabulary: Vocabulary, profile: Profile, signature: Signature) -> dict[str, Any]:
+    keywords = _keywords(vocabulary, profile, signature.concepts)
     searched = " ".join([profile.label, *keywords, *strongest(profile.words, _SEARCHED_WORDS)])
     return {
         "label": profile.label,
         "keywords": keywords,
         "category": category_of(vocabulary, profile.concepts),
-        "concepts": item.concepts,
-        "places": item.places,
-        "regions": regions_of(item.places),
+        "concepts": signature.concepts,
+        "places": signature.places,
+        "regions": regions_of(signature.places),
         "words": list({token for token, _ in index_tokens(searched)}),
-        "first_on": item.first_on,
-        "last_on": item.last_on,
+        "first_on": signature.first_on,
+        "last_on": signature.last_on,
         "size": profile.size,
         "profile": dict(profile),
-        "vector": f"\\x{item.vector.hex()}",
+        "vector": f"\\x{signature.vector.hex()}",
     }

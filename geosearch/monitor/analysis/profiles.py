@@ -51,11 +51,6 @@ class Profile(BaseModel):
             label_words=typical.label_words,
         )
 
-    def usual(self, weights: Weights) -> list[str]:
-        """Those that more than a few of its articles have, commonest first."""
-        least = max(weights.values(), default=0) / 3
-        return [key for key in strongest(weights, 5) if weights[key] >= least]
-
 
 def profiles_of(connection: Connection, vocabulary: Vocabulary, stories: Sequence[Story]) -> list[Profile]:
     """Count the stories' words in, and weigh each by how rare it is in all that has been collected so far."""
@@ -79,6 +74,12 @@ def profiles_of(connection: Connection, vocabulary: Vocabulary, stories: Sequenc
 
 def strongest(weights: Mapping[str, float], count: int) -> Weights:
     return {key: weights[key] for key in nlargest(count, weights, key=weights.__getitem__)}
+
+
+def usual(weights: Weights) -> list[str]:
+    """Those that more than a few of a topic's articles have, commonest first."""
+    least = max(weights.values(), default=0) / 3
+    return [key for key in strongest(weights, 5) if weights[key] >= least]
 
 
 def unit(weights: Weights) -> Weights:

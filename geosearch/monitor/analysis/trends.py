@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Date, Text, cast, func, select
 from geosearch.errors import BadParameter
 from geosearch.monitor.analysis.topics import label_of, present_id
 from geosearch.monitor.analysis.warnings import EarlyWarning, list_warnings
-from geosearch.monitor.areas import Area, labels_of
+from geosearch.monitor.areas import Area, place_label
 from geosearch.store.blocks import is_blocked
 from geosearch.store.tables.analysis import analyses, warnings
 from geosearch.store.tables.monitoring import articles
@@ -118,6 +118,6 @@ def _label(connection: Connection, by: By, key: str) -> str:
     if by == "topic":
         return label_of(connection, int(key))
     if by == "region":
-        return "".join(labels_of([key]))
+        return place_label(key)
     concept = active_vocabulary().concepts.get(key)
     return concept.label() if concept else key

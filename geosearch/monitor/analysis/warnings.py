@@ -14,7 +14,7 @@ from geosearch.monitor.analysis import surges
 from geosearch.monitor.analysis.baselines import Pair, count_reports
 from geosearch.monitor.analysis.story import BYSTANDERS, HAZARDS, first_hazard, is_hazard, lineage
 from geosearch.monitor.analysis.surges import Surge
-from geosearch.monitor.areas import labels_of, regions_of
+from geosearch.monitor.areas import place_label, regions_of
 from geosearch.store.blocks import is_blocked
 from geosearch.store.tables.analysis import warnings
 from geosearch.store.tables.monitoring import articles
@@ -58,7 +58,7 @@ class EarlyWarning(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def region(self) -> str:
-        return "".join(labels_of([self.place]))
+        return place_label(self.place)
 
     def __str__(self) -> str:
         return (

@@ -1,10 +1,11 @@
 """An article's words: Chinese segmented, all folded, and without links and credits."""
 
 from functools import cache
-from importlib.resources import files
 
 import regex
 
+from geosearch.text.bundled import bundled_text
+from geosearch.text.chinese import segment
 from geosearch.text.tokens import fold
 
 # The start of a long text says what it is about.
@@ -17,11 +18,9 @@ _NOT_THE_STORY = regex.compile(f"{_LINK}|{_CREDIT}|{_TIME_STAMP}")
 
 
 def words_in(text: str) -> list[str]:
-    import rjieba  # Its dictionary is slow to load.
-
     words: list[str] = []
     for chinese, other in _RUN.findall(_NOT_THE_STORY.sub(" ", fold(text[:_MOST_CHARACTERS]))):
-        words += rjieba.cut(chinese) if chinese else [other]
+        words += segment(chinese) if chinese else [other]
     return words
 
 
@@ -31,4 +30,4 @@ def is_telling(word: str) -> bool:
 
 @cache
 def _stop_words() -> frozenset[str]:
-    return frozenset(files(__package__).joinpath("stop_words.txt").read_text("utf-8").split())
+    return frozenset(bundled_text(__package__, "stop_words.txt").split())

@@ -28,6 +28,7 @@ _CONSIDERED = 20
 _PAUSE_BEFORE_RETRY = 1
 _ROUNDS_TRIED = 10
 _WILL_PASS = (Failure.UNREACHABLE, Failure.TIMEOUT, Failure.BROKEN, Failure.BUSY, Failure.SERVER_ERROR)
+_PAST_A_LIMIT = (Failure.TOO_LARGE, Failure.TIMEOUT)
 _NO_ARTICLES = "no articles were found on the page; its layout may have changed, or need XPath settings"
 
 
@@ -37,7 +38,7 @@ class CollectVisit:
         self._advanced: list[Errand] = []
         self._lists: list[tuple[Errand, ItemList]] = []
         self._articles: list[Item] = []
-        # What a feed or its first pages gave of an article that then failed.
+        # What a list, a feed or its first pages gave of an article that then failed.
         self._fragments: list[Item] = []
         self._problem: str | None = None
         self._requests = 0
@@ -138,7 +139,9 @@ class CollectVisit:
         if will_retry:
             errand.failed_at, errand.failed_rounds = errand.url, errand.failed_rounds + 1
         errand.url = None
-        if errand.article and errand.article.text:
+        if errand.article and error.failure in _PAST_A_LIMIT and not will_retry:
+            self._fragments.append(errand.article.model_copy(update={"problem": str(error)}))
+        elif errand.article and errand.article.text:
             self._fragments.append(errand.article)
         elif not errand.article and (not errand.pages_read or errand.failed_at):
             self._problem = f"page {errand.pages_read + 1}: {error}" if errand.pages_read else str(error)

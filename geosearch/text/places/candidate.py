@@ -1,9 +1,9 @@
 """Words that may name a place, and the lists that tell when they do."""
 
-import tomllib
 from functools import cache
-from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from geosearch.text.bundled import bundled_toml
 
 
 class Candidate(NamedTuple):
@@ -17,15 +17,12 @@ class Candidate(NamedTuple):
 
 @cache
 def listed(name: str) -> frozenset[str]:
-    return frozenset(_usage()[name].split())
+    return frozenset(bundled_toml(__package__, "usage.toml")[name].split())
 
 
 @cache
 def aliases(name: str) -> dict[str, str]:
     """Return the id for each form of a name that prose uses and the gazetteer lacks."""
-    return {alias: code for code, forms in _usage()[name].items() for alias in forms.split()}
-
-
-@cache
-def _usage() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("usage.toml").read_text("utf-8"))
+    return {
+        alias: code for code, forms in bundled_toml(__package__, "usage.toml")[name].items() for alias in forms.split()
+    }

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
+from itertools import pairwise
 
+from geosearch.text.chinese import segment, word_edges
 from geosearch.text.places.candidate import Candidate, aliases, listed
 from geosearch.text.places.gazetteer import COUNTRY_NAME, NAME, WELL_KNOWN_NAME, load_gazetteer
 from geosearch.text.places.lookup import bearers_of, wider_places
@@ -39,11 +40,28 @@ def _names_in(run: str) -> Iterator[tuple[int, int]]:
         for end in range(min(start + longest[run[start : start + 2]], len(run)), start + 1, -1):
             if run[start:end] not in names:
                 continue
-            edges = edges or set(accumulate(map(len, _words(run)), initial=0))
+            edges = edges or _edges(run)
             if (start in edges or start == reached) and (reach := _end_of_name(run, start, end, edges)):
                 yield start, reach
                 reached = reach
                 break
+
+
+def _edges(run: str) -> set[int]:
+    """A province and its prefecture are segmented apart, or 湖南岳阳 would give 湖, 南岳 and 阳."""
+    cuts = [0, *(at for at in range(2, len(run) - 1) if _opens_part_of_province(run, at)), len(run)]
+    return word_edges(word for start, end in pairwise(cuts) for word in segment(run[start:end]))
+
+
+def _opens_part_of_province(run: str, at: int) -> bool:
+    names, longest = _names()
+    if run[at : at + 2] not in longest:
+        return False
+    before = (run[max(at - length, 0) : at] for length in (2, 3))
+    after = (run[at : at + length] for length in range(2, longest[run[at : at + 2]] + 1))
+    wider = {code for name in before if name in names for code in _claims(name)}
+    parents = load_gazetteer().parents
+    return any(parents.get(code) in wider for name in after if name in names for code in _claims(name))
 
 
 def _end_of_name(run: str, start: int, end: int, edges: set[int]) -> int | None:
@@ -63,7 +81,7 @@ def _end_of_name(run: str, start: int, end: int, edges: set[int]) -> int | None:
     rest = run[end : next(edge for edge in range(end, len(run) + 1) if edge in edges)]
     if name in listed("chinese_everyday") or (len(name) == 2 and _is_obscure(_claims(name))):
         return None
-    return end if all(len(word) > 1 or word in _HARMLESS_ENDINGS for word in _words(rest, guess=False)) else None
+    return end if all(len(word) > 1 or word in _HARMLESS_ENDINGS for word in segment(rest, guess=False)) else None
 
 
 def _vetted(run: str, spans: list[tuple[int, int]]) -> Iterator[Candidate]:
@@ -110,10 +128,3 @@ def _names() -> tuple[frozenset[str], dict[str, int]]:
     """Return the Chinese names, and the length of the longest that begins with each pair of characters."""
     names = frozenset(filter(_RUN.fullmatch, [*load_gazetteer().names, *aliases("chinese_aliases")]))
     return names, {name[:2]: len(name) for name in sorted(names, key=len)}
-
-
-def _words(run: str, *, guess: bool = True) -> list[str]:
-    import rjieba  # Its dictionary is slow to load, and most commands read no Chinese.
-
-    words: list[str] = rjieba.cut(run, guess)
-    return words
