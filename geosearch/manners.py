@@ -68,10 +68,6 @@ class Manners:
         if self._blocked:
             raise FetchError(Failure.BLOCKED, f"the operator has blocked {self._site}")
 
-    def put_off_if_early(self) -> None:
-        if self.pace.wait > _SHORT_WAIT:
-            raise NotYet
-
     async def obey_robots(self, url: str, admit: Admit | None = None, *, last_try: bool = True) -> None:
         """Raise a FetchError unless the address may be fetched."""
         origin = origin_of(url)

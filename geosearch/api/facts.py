@@ -7,8 +7,9 @@ from geosearch.api.context import App
 from geosearch.api.paging import Listing, Paged, Paging
 from geosearch.api.parameters import AreaFilter
 from geosearch.api.responses import GEOJSON, GeoJSONResponse, download
+from geosearch.facts import Measure
 from geosearch.monitor.analysis import figures, series
-from geosearch.monitor.analysis.figures import Figure, FigureQuery, Measure
+from geosearch.monitor.analysis.figures import Figure, FigureQuery
 from geosearch.monitor.analysis.series import CropSeries, MainCrop
 from geosearch.monitor.areas import middle_of
 from geosearch.ogc.records import Box

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from threading import Thread
+from typing import Any
 
 import psycopg
 from procrastinate.exceptions import ConnectorException
@@ -21,21 +22,29 @@ log = logging.getLogger(__name__)
 
 _PAUSE = 1
 _GRACE = 3
+_LOST_DATABASE = (OperationalError, psycopg.OperationalError, ConnectorException)
 
 
 async def work(database: Database, settings: Settings, only: Work | None = None) -> None:
     # Name look-ups share these threads with the database, and a slow one must not starve it.
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(settings.concurrency + 8))
+    asyncio.get_running_loop().set_exception_handler(_report_stray_error)
     while still_wanted():
         try:
             # In a task of its own, because a TaskGroup that fails leaves its task marked as cancelled.
             await asyncio.create_task(Shift(database, settings, only).run())
-        except* (OperationalError, psycopg.OperationalError, ConnectorException):
+        except* _LOST_DATABASE:
             log.warning("Lost the database; trying again")
         except* Exception:
             log.exception("The worker failed; starting it again")
         database.engine.dispose()
         await asyncio.sleep(_PAUSE)
+
+
+def _report_stray_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Every task that was under way fails with the database, and once is enough to hear of that."""
+    if not isinstance(context.get("exception"), _LOST_DATABASE):
+        loop.default_exception_handler(context)
 
 
 @contextmanager

@@ -1,12 +1,11 @@
 """English and Chinese. Templates are written in English, and `zh.toml` has each of their phrases."""
 
 import re
-import tomllib
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 
 from fastapi import Request
+
+from geosearch.text.bundled import bundled_toml
 
 LANGUAGES = {"en": "English", "zh": "中文"}
 COOKIE = "geosearch_language"
@@ -35,6 +34,5 @@ def translator(language: str) -> Callable[..., str]:
     return translate
 
 
-@cache
 def phrases(language: str) -> dict[str, str]:
-    return {} if language == "en" else tomllib.loads(Path(__file__).with_name(f"{language}.toml").read_text("utf-8"))
+    return {} if language == "en" else bundled_toml(__package__, f"{language}.toml")

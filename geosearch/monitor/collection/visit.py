@@ -6,7 +6,7 @@ import time
 
 from sqlalchemy import Connection, Text, cast, func, select, update
 
-from geosearch.manners import Elsewhere, Manners, NotYet
+from geosearch.manners import Elsewhere, Gate, Manners, NotYet
 from geosearch.monitor.articles import not_stored, save_articles
 from geosearch.monitor.collection.enclosures import miss_enclosure, take_enclosure
 from geosearch.monitor.collection.errands import Errand, store_errands, waiting_errands
@@ -41,7 +41,6 @@ class CollectVisit:
         # What a list, a feed or its first pages gave of an article that then failed.
         self._fragments: list[Item] = []
         self._problem: str | None = None
-        self._requests = 0
 
     async def run(self) -> None:
         if not (waiting := await self._database.run(self._arrive)):
@@ -70,9 +69,10 @@ class CollectVisit:
 
     async def _advance(self, errand: Errand) -> None:
         assert errand.url
-        self._requests = 0
         try:
-            response = await self._fetcher.get(errand.url, self._fetcher.page_limits, self._admit)
+            response = await self._fetcher.get(
+                errand.url, self._fetcher.page_limits, Gate(self._manners, self._manners.obey_robots)
+            )
             response.raise_for_status()
             await self._read(errand, response)
         except Elsewhere as redirect:
@@ -88,18 +88,6 @@ class CollectVisit:
             log.exception("Could not handle %s", redact(errand.url or ""))
             self._fail(errand, FetchError(Failure.CLIENT_ERROR, f"an internal error, {type(error).__name__}"))
         self._advanced.append(errand)
-
-    async def _admit(self, url: str) -> None:
-        self._manners.stay_on_site(url)
-        self._put_off_if_early()
-        await self._manners.obey_robots(url)
-        self._put_off_if_early()
-        self._requests += 1
-
-    def _put_off_if_early(self) -> None:
-        # Once under way, a fetch sleeps instead: starting over would never get it further.
-        if not self._requests:
-            self._manners.put_off_if_early()
 
     async def _read(self, errand: Errand, response: Response) -> None:
         document = response.url, response.body, response.content_type, self._selectors

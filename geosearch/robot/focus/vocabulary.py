@@ -1,11 +1,10 @@
 """The top of the topic tree: words that speak of map data, before anything has been learnt."""
 
-import tomllib
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Any
 
+from geosearch.text.bundled import bundled_toml
 from geosearch.text.tokens import tokens
 
 
@@ -26,7 +25,7 @@ def phrases_in(words: list[str]) -> Iterator[str]:
 
 @cache
 def _levels() -> dict[str, int]:
-    tree = tomllib.loads((files(__package__) / "vocabulary.toml").read_text("utf-8"))
+    tree = bundled_toml(__package__, "vocabulary.toml")
     return {" ".join(tokens(term)) + "*" * term.endswith("*"): level for term, level in _terms(tree, 0)}
 
 
