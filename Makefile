@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+RUNNABLE := .venv/runnable
 INSTALLED := .venv/installed
 PEERS := .venv/peers
 
@@ -7,7 +8,7 @@ PEERS := .venv/peers
 
 install: $(INSTALLED)
 
-demo: $(INSTALLED)
+demo: $(RUNNABLE)
 	$(BIN)/geosearch demo
 
 test: $(INSTALLED) $(PEERS)/installed
@@ -32,9 +33,15 @@ constraints: | $(BIN)/pip
 	pins=$$($(BIN)/pip list --path "$$clean" --format freeze --exclude geosearch); \
 	printf '%s\n' '# Written by `make constraints`.' "$$pins" > constraints.txt
 
-$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+$(RUNNABLE): pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing geosearch into .venv, which takes a minute or so."
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	@touch $@
+
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing geosearch and its test tools into .venv, which takes a few minutes."
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@ $(RUNNABLE)
 
 # The catalogue servers that the tests crawl need older libraries than geosearch does.
 $(PEERS)/installed: tests/support/peers/requirements.txt | $(BIN)/pip
