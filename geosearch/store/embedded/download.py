@@ -77,12 +77,7 @@ def _choose_major(apt: PrivateApt, wanted: int | None) -> int:
 
 def _packages(apt: PrivateApt, major: int) -> list[str]:
     # PostgreSQL looks for extensions only in its own tree, so we need a copy even if the system has it.
-    programs = [
-        f"postgresql-{major}",
-        f"postgresql-client-{major}",
-        f"postgresql-{major}-postgis-3",
-        f"postgresql-{major}-postgis-3-scripts",
-    ]
+    programs = [f"postgresql-{major}", f"postgresql-{major}-postgis-3", f"postgresql-{major}-postgis-3-scripts"]
     libraries = [
         requirement
         for requirement in apt.requirements(programs)

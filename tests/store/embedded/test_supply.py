@@ -69,7 +69,7 @@ def contents(folder):
 def test_fetches_the_programs_and_only_the_libraries_that_they_use(empty_cache, tmp_path):
     fetched = supply.obtain_programs(None)
     root = empty_cache / "postgresql-98"
-    assert (fetched.major, contents(fetched.bin)) == (98, ["pg_dump", "postgres"])
+    assert (fetched.major, contents(fetched.bin)) == (98, ["postgres"])
     assert (root / "usr/share/postgresql/98/extension/postgis.control").exists()
     assert contents(root / "usr/lib/any-linux-gnu") == ["libshapes.so"]
     assert str(root / "usr/lib/any-linux-gnu") in fetched.environment["LD_LIBRARY_PATH"]
