@@ -4,9 +4,6 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import click
-
-from geosearch.cli import options
 from geosearch.cli.inputs import addresses_in
 from geosearch.cli.output import Progress, counted, print_json, print_lines, tell
 from geosearch.errors import GeosearchError
@@ -16,25 +13,11 @@ from geosearch.health.logbook import Logbook
 from geosearch.health.outages import OFFLINE
 from geosearch.health.results import Result, results_of
 from geosearch.health.runs import start_run
-from geosearch.jobs.foreground import run_checks
 from geosearch.settings import Settings, load_settings
-from geosearch.store.database import open_database
 from geosearch.text.secrets import redact
 from geosearch.text.urls import typed_urls
 
 
-@click.command()
-@click.argument("urls", nargs=-1, metavar="[URL]...")
-@click.option(
-    "--urls", "url_file", type=click.File("rb"), metavar="FILE", help="More addresses: a line each, or a CSV."
-)
-@click.option(
-    "--log", type=options.OUTPUT, help="Where addresses' last checks are kept.  [default: in the data folder]"
-)
-@click.option("--csv", type=options.OUTPUT, help="Also write the results as CSV.")
-@click.option("--html", type=options.OUTPUT, help="Also write them as one web page.")
-@options.fetching
-@options.as_json
 def check(
     urls: tuple[str, ...],
     url_file: BinaryIO | None,
@@ -44,10 +27,6 @@ def check(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """Check the stored services, or just the addresses given, and say what changed since the last check.
-
-    Addresses may also be those of pages and files, and need no database. The exit status is 1 if anything is down.
-    """
     settings = load_settings(**flags)
     for url in urls:
         if not typed_urls(url):
@@ -56,7 +35,7 @@ def check(
         raise GeosearchError(f"{url_file.name} holds the addresses; write to another file")
     with Progress() as progress:
         if urls or url_file:
-            addresses = [*urls, *(addresses_in(url_file) if url_file else ())]
+            addresses = [*urls, *addresses_in(url_file)]
             results = _check_addresses(settings, addresses, log or _default_log(settings, url_file), progress)
         else:
             results = _check_stored(settings, flags["delay"], progress)
@@ -69,6 +48,10 @@ def check(
 
 
 def _check_stored(settings: Settings, delay: float | None, progress: Progress) -> list[Result]:
+    # Addresses are checked without these, which are slow to import.
+    from geosearch.jobs.foreground import run_checks
+    from geosearch.store.database import open_database
+
     with open_database(settings) as database:
         id = database.call(start_run, delay, settings.allow_network)
         run_checks(database, settings, id, lambda left: progress.show(f"{counted(left, 'service')} to check"))

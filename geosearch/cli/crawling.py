@@ -2,23 +2,17 @@ from typing import Any, BinaryIO
 
 import click
 
-from geosearch.cli import options
 from geosearch.cli.crawl_report import Ending, progress_line
 from geosearch.cli.inputs import addresses_in
-from geosearch.cli.output import Progress, print_json, print_lines
+from geosearch.cli.mistakes import INTERRUPTED
+from geosearch.cli.output import Progress, print_record
 from geosearch.jobs.foreground import run_crawl
 from geosearch.robot.crawls import Rules, State, resume_crawl, seed_urls
 from geosearch.robot.seeds import crawl_from
 from geosearch.settings import StrategyName, load_settings
 from geosearch.store.database import open_database
 
-_INTERRUPTED = 130
 
-
-@click.command()
-@click.argument("seeds", nargs=-1, metavar="[SEED]...")
-@options.crawling
-@options.as_json
 def crawl(
     seeds: tuple[str, ...],
     seed_file: BinaryIO | None,
@@ -27,12 +21,8 @@ def crawl(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """Walk the web from the seeds, and store the map services found. With no seed, resume the last crawl.
-
-    A seed is the address of a page or of a service.
-    """
     settings = load_settings(**flags)
-    all_seeds = [*seeds, *(addresses_in(seed_file) if seed_file else ())]
+    all_seeds = [*seeds, *addresses_in(seed_file)]
     for seed in all_seeds:
         seed_urls(seed)  # a typing mistake should not have to wait for the database
     if not all_seeds and (strategy or same_host):
@@ -46,9 +36,6 @@ def crawl(
         with Progress() as progress:
             postponed = run_crawl(database, settings, id, lambda crawl: progress.show(progress_line(crawl)))
         ending = database.call(Ending.of, id, postponed)
-    if as_json:
-        print_json(ending)
-    else:
-        print_lines(ending.lines())
+    print_record(ending, ending.lines(), as_json)
     if ending.state == State.PAUSED:
-        raise SystemExit(_INTERRUPTED)
+        raise SystemExit(INTERRUPTED)

@@ -1,14 +1,11 @@
 import datetime
 import re
-import sys
 from collections.abc import Iterator
-from pathlib import Path
 
-import click
 from pydantic import BaseModel
 
-from geosearch.cli import options
-from geosearch.cli.output import counted, print_json, print_lines, tell
+from geosearch.cli.inputs import Sources
+from geosearch.cli.output import counted, print_record, tell
 from geosearch.errors import GeosearchError
 from geosearch.facts import Fact, extract_facts
 from geosearch.news import read_article
@@ -25,38 +22,13 @@ class Extract(BaseModel):
     facts: list[Fact]
 
 
-@click.command()
-@click.argument("sources", nargs=-1, required=True, metavar="FILE...")
-@click.option(
-    "--date",
-    "day",
-    type=click.DateTime(["%Y-%m-%d"]),
-    metavar="YYYY-MM-DD",
-    help='The day of publication, which "last year" counts from.  [default: the date that a page gives]',
-)
-@options.as_json
 def extract(sources: tuple[str, ...], day: datetime.datetime | None, as_json: bool) -> None:
-    """Read the text and the crop figures out of text, HTML and PDF files. A FILE of - is standard input.
-
-    Output is in tonnes, area in hectares and yield in tonnes a hectare. It needs no database. The exit status is 1 if
-    a file could not be read.
-    """
-    count, all_read = 0, True
-    for source in sources:
-        name = click.format_filename(source)
-        try:
-            record = _read(name, sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes(), day)
-        except (GeosearchError, OSError) as error:
-            tell(f"{name}: {getattr(error, 'strerror', error)}")
-            all_read = False
-            continue
+    files, count = Sources(sources), 0
+    for _, record in files.read(lambda name, data: _read(name, data, day)):
         count += len(record.facts)
-        if as_json:
-            print_json(record)
-        else:
-            print_lines(_described(record))
+        print_record(record, _described(record), as_json)
     tell(counted(count, "figure"))
-    if not all_read:
+    if not files.all_read:
         raise SystemExit(1)
 
 

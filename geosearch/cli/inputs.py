@@ -1,16 +1,66 @@
 """Files that users hand to commands."""
 
-from typing import BinaryIO
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TypeVar
 
+import click
+
+from geosearch.cli.mistakes import explained
 from geosearch.cli.output import tell
 from geosearch.errors import GeosearchError
 from geosearch.text.lists import read_addresses
+from geosearch.text.terms import read_terms
+
+T = TypeVar("T")
 
 
-def addresses_in(file: BinaryIO) -> list[str]:
-    addresses, bad_lines = read_addresses(file.read())
+@contextmanager
+def naming(file: BinaryIO) -> Iterator[str]:
+    """Put the file's name before what is wrong with it."""
+    name = click.format_filename(getattr(file, "name", "-"))
+    try:
+        yield name
+    except GeosearchError as error:
+        raise GeosearchError(f"{name}: {error}") from None
+
+
+def addresses_in(file: BinaryIO | None) -> list[str]:
+    if file is None:
+        return []
+    with naming(file) as name:
+        addresses, bad_lines = read_addresses(file.read())
     if not addresses:
-        raise GeosearchError(f"{file.name} holds no address; save it as text or CSV, with an address on each line")
+        raise GeosearchError(f"{name} holds no address; save it as text or CSV, with an address on each line")
     for number in bad_lines:
-        tell(f"{file.name}, line {number}: no address, skipped")
+        tell(f"{name}, line {number}: no address, skipped")
     return addresses
+
+
+def terms_in(file: BinaryIO) -> list[str]:
+    with naming(file):
+        return read_terms(file.read())
+
+
+class Sources:
+    """Files, or - for standard input. One that can't be read is told of, and doesn't stop the others."""
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        self._paths = paths
+        self.all_read = True
+
+    def read(self, parse: Callable[[str, bytes], T]) -> Iterator[tuple[str, T]]:
+        for path in self._paths:
+            name = click.format_filename(path)
+            try:
+                parsed = parse(name, sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes())
+            except (GeosearchError, OSError) as error:
+                self.complain(name, explained(error))
+            else:
+                yield name, parsed
+
+    def complain(self, name: str, problem: str) -> None:
+        tell(f"{name}: {problem}")
+        self.all_read = False

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from geosearch.cli import options
 from geosearch.cli.inspection import Inspection
-from geosearch.cli.output import print_json, print_lines
+from geosearch.cli.mistakes import explained
+from geosearch.cli.output import print_record
 from geosearch.net.failures import FetchError
 from geosearch.net.fetcher import Fetcher
 from geosearch.net.guard import Access
@@ -19,15 +19,7 @@ from geosearch.text.urls import typed_urls
 _FILE_NAME = re.compile(r"\.(xml|json|geojson|html?|txt|rdf|atom|js|qg[sz]|pdf)$", re.IGNORECASE)
 
 
-@click.command()
-@click.argument("sources", nargs=-1, required=True, metavar="FILE|URL...")
-@options.fetching
-@options.as_json
 def inspect(sources: tuple[str, ...], as_json: bool, **flags: Any) -> None:
-    """Say what each file or address is: a service with its layers, or something that points at services.
-
-    It needs no database. The exit status is 1 if a source could not be read at all.
-    """
     settings = load_settings(**flags)
     access = Access.to((url for source in sources for url in _urls(source)), settings)
 
@@ -35,15 +27,13 @@ def inspect(sources: tuple[str, ...], as_json: bool, **flags: Any) -> None:
         all_read = True
         async with Fetcher(settings, access) as fetcher:
             for source in sources:
+                name = click.format_filename(source)
                 try:
-                    results = [Inspection.of_reading(source, reading) for reading in await _read(fetcher, source)]
+                    results = [Inspection.of_reading(name, reading) for reading in await _read(fetcher, source)]
                 except (FetchError, OSError) as error:
-                    results, all_read = (
-                        [Inspection(source=source, reason=getattr(error, "strerror", str(error)))],
-                        False,
-                    )
+                    results, all_read = [Inspection(source=name, reason=explained(error))], False
                 for result in results:
-                    _print(result, as_json)
+                    print_record(result, result.lines(), as_json)
         return all_read
 
     if not asyncio.run(inspect_all()):
@@ -69,10 +59,3 @@ async def _read(fetcher: Fetcher, source: str) -> list[Reading]:
         if len(urls) == 1 or not error.failure.may_be_wrong_scheme:
             raise
     return await identify(fetcher, urls[1])
-
-
-def _print(result: Inspection, as_json: bool) -> None:
-    if as_json:
-        print_json(result)
-    else:
-        print_lines(result.lines())

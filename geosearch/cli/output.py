@@ -27,15 +27,23 @@ def print_lines(lines: Iterable[str]) -> None:
         click.echo(_printable(line, sys.stdout.encoding))
 
 
+def print_record(record: BaseModel, lines: Iterable[str], as_json: bool) -> None:
+    if as_json:
+        print_json(record)
+    else:
+        print_lines(lines)
+
+
+def print_csv(table: bytes | str) -> None:
+    click.echo(table, nl=False)
+
+
 def print_records(
     records: Sequence[M], describe: Callable[[M], Iterable[str]], as_json: bool, if_none: str = ""
 ) -> None:
     for record in records:
-        if as_json:
-            print_json(record)
-        else:
-            print_lines(describe(record))
-    if not records:
+        print_record(record, describe(record), as_json)
+    if not records and if_none:
         tell(if_none)
 
 
@@ -63,6 +71,11 @@ class Progress:
         elif time.monotonic() > self._next_log:
             self._next_log = time.monotonic() + _LOG_EVERY
             tell(line)
+
+
+def require_one_format(csv: bool, as_json: bool) -> None:
+    if csv and as_json:
+        raise click.UsageError("give either --csv or --json")
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,17 +1,16 @@
 import sys
-from pathlib import Path
 from typing import BinaryIO
 
 import click
 from pydantic import BaseModel
 
-from geosearch.cli import options
+from geosearch.cli.inputs import Sources, naming, terms_in
 from geosearch.cli.output import counted, print_json, print_lines, tell
 from geosearch.errors import GeosearchError
 from geosearch.matching import Hit, Matcher, check_terms
 from geosearch.text.pdf import Problem, is_pdf, read_pdf
 from geosearch.text.sentences import sentence_around
-from geosearch.text.terms import decode_text, read_terms
+from geosearch.text.terms import decode_text
 
 _CONTEXT = 30
 
@@ -25,32 +24,15 @@ class Finding(BaseModel):
     via: tuple[str, ...]
 
 
-@click.command()
-@click.argument("sources", nargs=-1, required=True, metavar="FILE...")
-@click.option("--terms", "term_file", type=click.File("rb"), required=True, metavar="FILE", help="A term a line.")
-@options.as_json
 def scan(sources: tuple[str, ...], term_file: BinaryIO, as_json: bool) -> None:
-    """Find terms in text files and PDFs, also where they are disguised. A FILE of - is standard input.
-
-    In a term, ? is one character and * is up to ten. It needs no database. The exit status is 1 if a file could not
-    be read.
-    """
     if "-" in sources and term_file is sys.stdin.buffer:
         raise click.UsageError("the terms and a text can't both come from standard input")
     terms = _terms(term_file)
     matcher = Matcher(terms)
-    count, all_read = 0, True
-    for source in sources:
-        name = click.format_filename(source)
-        try:
-            text, problem = _text(sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes())
-        except (GeosearchError, OSError) as error:
-            tell(f"{name}: {getattr(error, 'strerror', error)}")
-            all_read = False
-            continue
+    files, count = Sources(sources), 0
+    for name, (text, problem) in files.read(lambda _, data: _text(data)):
         if problem:
-            tell(f"{name}: {problem}")
-            all_read = False
+            files.complain(name, problem)
         for hit in matcher.find(text):
             count += 1
             if as_json:
@@ -58,7 +40,7 @@ def scan(sources: tuple[str, ...], term_file: BinaryIO, as_json: bool) -> None:
             else:
                 print_lines([f"{name}:{_described(hit, text)}"])
     tell(f"{counted(count, 'hit')} for {counted(len(terms), 'term')}")
-    if not all_read:
+    if not files.all_read:
         raise SystemExit(1)
 
 
@@ -70,14 +52,11 @@ def _text(data: bytes) -> tuple[str, Problem | None]:
 
 
 def _terms(file: BinaryIO) -> list[str]:
-    name = getattr(file, "name", "-")
-    try:
-        terms = read_terms(file.read())
+    terms = terms_in(file)
+    with naming(file):
         check_terms(terms)
-    except GeosearchError as error:
-        raise GeosearchError(f"{name}: {error}") from None
-    if not terms:
-        raise GeosearchError(f"{name}: there are no terms; write one on each line")
+        if not terms:
+            raise GeosearchError("there are no terms; write one on each line")
     return terms
 
 

@@ -6,10 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import click
-
 from geosearch.api.auth import token_file
-from geosearch.cli import options
 from geosearch.cli.crawl_report import tally
 from geosearch.cli.output import tell
 from geosearch.demo import Press, sample_web, set_up_monitoring
@@ -23,14 +20,7 @@ from geosearch.store.database import Database, open_database
 from geosearch.web import server
 
 
-@click.command()
-@click.argument("seeds", nargs=-1, metavar="[SEED]...")
-@click.option("--host", default="127.0.0.1", show_default=True, help="Address to listen on.")
-@options.port
-@click.option("--no-worker", is_flag=True, help="Only answer requests, and leave crawling to `geosearch worker`.")
-@options.fetching
 def serve(seeds: tuple[str, ...], host: str, port: int, no_worker: bool, **flags: Any) -> None:
-    """Run the web page, the API, a worker and the schedules. Seeds start a new crawl."""
     settings = load_settings(**flags)
     with suppress(KeyboardInterrupt), server.listen(host, port) as listener, open_database(settings) as database:
         if seeds:
@@ -39,9 +29,7 @@ def serve(seeds: tuple[str, ...], host: str, port: int, no_worker: bool, **flags
             _serve(listener, database, settings)
 
 
-@click.command()
 def worker() -> None:
-    """Run one more worker on the same database. Each crawl keeps the delay and networks that it was started with."""
     settings = load_settings()
     with suppress(KeyboardInterrupt), open_database(settings) as database, background_worker(database, settings):
         tell("Working. Ctrl-C stops.")
@@ -49,13 +37,7 @@ def worker() -> None:
             time.sleep(3600)
 
 
-@click.command()
-@options.port
 def demo(port: int) -> None:
-    """Crawl a small bundled web of sample services, and serve the result.
-
-    It needs no internet, and keeps its data in a folder of its own, which goes when it ends.
-    """
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         listener = stack.enter_context(server.listen("127.0.0.1", port))
         home = Path(stack.enter_context(TemporaryDirectory(prefix="geosearch-demo-")))

@@ -1,17 +1,22 @@
 import asyncio
 import logging
-import math
 import os
 from collections.abc import AsyncIterator, Iterable, Sequence
-from datetime import date, datetime
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from geosearch.cli import options
-from geosearch.cli.output import Progress, box_text, print_json, print_lines, tell
+from geosearch.cli.output import (
+    Progress,
+    box_text,
+    print_csv,
+    print_json,
+    print_lines,
+    require_one_format,
+    tell,
+)
 from geosearch.errors import GeosearchError
 from geosearch.ogc.where import named_box
 from geosearch.settings import load_settings
@@ -22,57 +27,10 @@ if TYPE_CHECKING:
     from geosearch.vegetation.rules import Cover, Rule
 
 
-def _day(text: str) -> date:
-    try:
-        return datetime.strptime(f"2000-{text}Z", "%Y-%m-%d%z").date()
-    except ValueError:
-        raise ValueError("a day is a month and its day, such as 07-15") from None
-
-
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
-        raise ValueError(f"{text} is no finite number")
-    return number
-
-
-@click.command()
-@click.argument("files", nargs=-1, type=Source.parse, metavar="[[YEAR=]FILE]...")
-@click.option("--layer", "layers", multiple=True, type=Source.parse, metavar="[YEAR=]ID", help="A stored WCS layer.")
-@click.option("--wcs", metavar="URL", help="The address of a WCS.")
-@click.option(
-    "--coverage",
-    "coverages",
-    multiple=True,
-    type=Source.parse,
-    metavar="[YEAR=]NAME",
-    help="A coverage there. {year} stands for each of --years.",
-)
-@click.option("--wcs-version", type=click.Choice(["1.0.0", "1.1.0", "1.1.1", "2.0.1"]), help="Use only this one.")
-@click.option("--classes", type=Ranges.parse, metavar="LIST", help="The classes that are vegetation: 1,2,10-12.")
-@click.option("--ndvi", type=_finite, metavar="THRESHOLD", help="Or the NDVI from which a cell is vegetation.")
-@click.option("--scale", type=_finite, metavar="N", help="NDVI is value × scale + offset.  [default: the raster's]")
-@click.option("--offset", type=_finite, metavar="N", help="See --scale.")
-@click.option("--nodata", type=float, multiple=True, metavar="VALUE", help="One more value for no data. Repeatable.")
-@click.option("--band", type=click.IntRange(1), metavar="N", help="Which band, if there are several.")
-@click.option("--bbox", metavar="W,S,E,N", help="Only the cells in this box, in degrees.")
-@click.option("--place", metavar="NAME", help="Or in the box around a country, region or Chinese prefecture.")
-@click.option("--years", type=Ranges.parse, metavar="LIST", help="Only these years: 2000,2015-2020.")
-@click.option("--day", type=_day, metavar="MM-DD", help="On a time axis, each year's raster nearest to this day.")
-@click.option("--neighbours", type=click.Choice([4, 8]), default=8, show_default=True, help="With 8, corners join.")
-@click.option("--common-area", is_flag=True, help="Only cells with data in every year, on the coarsest grid.")
-@click.option("--max-cells", default=50_000_000, show_default=True, metavar="N", help="The limit for one year.")
-@click.option("--plot", type=options.OUTPUT, help="Also draw the maps and the series, as PNG, SVG or PDF.")
-@click.option("--csv", is_flag=True, help="Print CSV.")
-@options.fetching
-@options.as_json
 def vegetation(neighbours: int, common_area: bool, plot: Path | None, csv: bool, as_json: bool, **asked: Any) -> None:
-    """Measure vegetation cover, patches and their shape, in a raster a year.
-
-    The rasters are GeoTIFF files, or WCS coverages: one with a time axis, or one for each year.
-    A raster's year comes from its name, unless YEAR= is put before it.
-    """
     _require_extra()
-    _check_usage(csv and as_json, **asked)
+    require_one_format(csv, as_json)
+    _check_usage(**asked)
     # PROJ can be set to download datum grids, and only `net` may open a connection.
     os.environ["PROJ_NETWORK"] = "OFF"
     # GDAL's remarks on a damaged file would bury our one line about it.
@@ -87,7 +45,7 @@ def vegetation(neighbours: int, common_area: bool, plot: Path | None, csv: bool,
     covers = series.as_series(_read(rule, **asked), common_area)
     measured = [figures.measure(cover, neighbours) for cover in covers]
     if csv:
-        click.echo(tables.as_csv(measured), nl=False)
+        print_csv(tables.as_csv(measured))
     elif as_json:
         for year in measured:
             print_json(year)
@@ -104,7 +62,7 @@ def _require_extra() -> None:
         raise GeosearchError(f"this command needs {' and '.join(missing)}: pip install 'geosearch[vegetation]'")
 
 
-def _check_usage(two_formats: bool, ndvi: float | None, **asked: Any) -> None:
+def _check_usage(ndvi: float | None, **asked: Any) -> None:
     mistakes = {
         "give either GeoTIFF files, or --layer ID, or --wcs URL with --coverage NAME": (
             sum(bool(asked[kind]) for kind in ("files", "layers", "wcs")) != 1
@@ -113,7 +71,6 @@ def _check_usage(two_formats: bool, ndvi: float | None, **asked: Any) -> None:
         "say what counts as vegetation, with either --classes or --ndvi": (asked["classes"] is None) == (ndvi is None),
         "--ndvi lies between -1 and 1, also where the raster's values are scaled": abs(ndvi or 0) > 1,
         "--scale and --offset go with --ndvi": ndvi is None and (asked["scale"], asked["offset"]) != (None, None),
-        "give either --csv or --json": two_formats,
     }
     for advice, is_made in mistakes.items():
         if is_made:

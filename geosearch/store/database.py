@@ -7,7 +7,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import psycopg
 from sqlalchemy import Connection, create_engine
-from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.exc import DBAPIError
 
 from geosearch.errors import GeosearchError
 from geosearch.settings import Settings, load_settings
@@ -16,6 +16,13 @@ from geosearch.store.schema import migrate
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+_CURES = {
+    psycopg.errors.DiskFull: "free some space on its disk",
+    psycopg.errors.ReadOnlySqlTransaction: "point GEOSEARCH_DATABASE_URL at a server that may be written to",
+    psycopg.errors.InsufficientPrivilege: "name the database's owner in GEOSEARCH_DATABASE_URL",
+    psycopg.OperationalError: "try again, and see the database's log if it recurs",
+}
 
 
 class Database:
@@ -62,12 +69,17 @@ def open_database(settings: Settings) -> Iterator[Database]:
         try:
             database.call(migrate)
         except DBAPIError as error:
-            cure = "; check GEOSEARCH_DATABASE_URL, and that the server has PostGIS" if settings.database_url else ""
-            raise GeosearchError(f"cannot open the database: {first_line(error)}{cure}") from None
+            hint = "; check GEOSEARCH_DATABASE_URL, and that the server has PostGIS" if settings.database_url else ""
+            raise GeosearchError(f"cannot open the database: {first_line(error)}{hint}") from None
         try:
             yield database
-        except OperationalError as error:
-            raise GeosearchError(f"the database failed: {first_line(error)}") from None
+        except (DBAPIError, psycopg.Error) as error:
+            # COPY goes past SQLAlchemy, so its errors come unwrapped.
+            cause = error.orig if isinstance(error, DBAPIError) else error
+            cure = next((cure for kind, cure in _CURES.items() if isinstance(cause, kind)), None)
+            if cure is None:
+                raise
+            raise GeosearchError(f"the database failed: {first_line(error)}; {cure}") from None
 
 
 def call_once(work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -76,16 +88,19 @@ def call_once(work: Callable[Concatenate[Connection, P], T], *args: P.args, **kw
         return database.call(work, *args, **kwargs)
 
 
-def first_line(error: DBAPIError) -> str:
-    return str(error.orig).strip().partition("\n")[0]
+def first_line(error: DBAPIError | psycopg.Error) -> str:
+    return str(error.orig if isinstance(error, DBAPIError) else error).strip().partition("\n")[0]
 
 
 def _server_url(text: str) -> str:
     scheme, _, rest = text.partition("://")
     url = f"postgresql://{rest}"
+    # The rest of the password would be taken for the host, and shown in the error.
+    if rest.partition("?")[0].count("@") > 1:
+        raise GeosearchError("GEOSEARCH_DATABASE_URL: write an @ in the user's name or password as %40")
     try:
         if scheme.partition("+")[0] in ("postgresql", "postgres", "postgis") and psycopg.conninfo.conninfo_to_dict(url):
             return url
-    except psycopg.ProgrammingError:
+    except (psycopg.ProgrammingError, UnicodeError):
         pass  # its message would repeat the password
     raise GeosearchError("GEOSEARCH_DATABASE_URL must look like postgresql://user:password@host:5432/database")

@@ -1,11 +1,17 @@
-"""Takes back what `export` wrote: a service a line, in JSON."""
+"""Takes back what `export` wrote: a service a line, in JSON. An array of services, or indented JSON, also does."""
 
+import io
+import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import BinaryIO
 
 from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection, text
 
+from geosearch.errors import GeosearchError
 from geosearch.ogc.addresses import capabilities_request
 from geosearch.store.database import Database
 from geosearch.store.records import ServiceRecord
@@ -14,6 +20,9 @@ from geosearch.text.urls import absolute
 
 _ROWS_PER_TRANSACTION = 5000
 _WORTH_TIDYING = 10_000
+_PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")
+_OPENS_A_DOCUMENT = re.compile(r'\[\s*(\{|\]|$)|\{\s*\n\s*"')
+_WITHIN_A_VALUE = re.compile(r"[^\s,\[\]\x1a]")
 
 
 class Imported(BaseModel):
@@ -22,13 +31,13 @@ class Imported(BaseModel):
     bad_lines: int = 0
 
 
-def import_services(database: Database, lines: Iterable[bytes], complain: Callable[[int, str], None]) -> Imported:
+def import_services(database: Database, file: BinaryIO, complain: Callable[[int, str], None]) -> Imported:
     """Save every good line, and complain of each bad one by its number."""
     imported = Imported()
     # One batch is written while the next is read.
     with ThreadPoolExecutor(1) as writer:
         written: Future[None] | None = None
-        for batch in _batches(_findings(lines, imported, complain)):
+        for batch in _batches(_findings(file, imported, complain)):
             if written:
                 written.result()
             written = writer.submit(database.call, _save, batch)
@@ -46,11 +55,45 @@ def _save(connection: Connection, batch: list[Finding]) -> None:
     save_services(connection, batch)
 
 
-def _findings(lines: Iterable[bytes], imported: Imported, complain: Callable[[int, str], None]) -> Iterator[Finding]:
-    for number, raw in enumerate(lines, 1):
-        line = raw.removeprefix(b"\xef\xbb\xbf").strip()
-        if not line or line.startswith(b"#"):
-            continue
+def _lines(file: BinaryIO) -> Iterator[tuple[int, str]]:
+    buffered = io.BufferedReader(file)  # type: ignore[type-var]
+    head = buffered.peek(4)
+    if head.startswith(_PACKED):
+        raise GeosearchError("this is a packed file, not JSON; unpack it, or use `geosearch restore` if it is a backup")
+    encoding = json.detect_encoding(head)
+    # Bytes that are not UTF-8 spoil only their own line.
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+    with io.TextIOWrapper(buffered, encoding, errors) as lines:
+        for number, raw in enumerate(lines, 1):
+            line = raw.strip("\ufeff\x1a \t\n")
+            if line and not line.startswith(("#", "//", "```")):
+                yield number, line
+
+
+def _records(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Yield each service's JSON, with the number of the line where it starts."""
+    first = list(islice(lines, 2))
+    if _OPENS_A_DOCUMENT.match("\n".join(line for _, line in first)):
+        yield from _values(dict(chain(first, lines)))
+    else:
+        yield from chain(first, lines)
+
+
+def _values(lines: dict[int, str]) -> Iterator[tuple[int, str]]:
+    document, numbers, decoder = "\n".join(lines.values()), list(lines), json.JSONDecoder()
+    row = start = end = 0
+    while match := _WITHIN_A_VALUE.search(document, end):
+        row, start = row + document.count("\n", start, match.start()), match.start()
+        try:
+            end = decoder.raw_decode(document, start)[1]
+        except (ValueError, RecursionError) as error:
+            number = numbers[error.lineno - 1 if isinstance(error, json.JSONDecodeError) else row]
+            raise GeosearchError(f"line {number}: the JSON is broken or cut short; mend it and import again") from None
+        yield numbers[row], document[start:end]
+
+
+def _findings(file: BinaryIO, imported: Imported, complain: Callable[[int, str], None]) -> Iterator[Finding]:
+    for number, line in _records(_lines(file)):
         try:
             finding = _finding(line)
         except ValueError as error:
@@ -74,8 +117,8 @@ def _batches(findings: Iterable[Finding]) -> Iterator[list[Finding]]:
         yield batch
 
 
-def _finding(line: bytes) -> Finding:
-    record = ServiceRecord.model_validate_json(line)
+def _finding(line: str) -> Finding:
+    record = ServiceRecord.model_validate_json(line.removesuffix(","))
     if not (url := absolute(record.url)):
         raise ValueError("url: it must be an http or https address")
     request = capabilities_request(record.type, url)
@@ -86,6 +129,8 @@ def _problem(error: ValueError) -> str:
     if not isinstance(error, ValidationError):
         return str(error)
     first = error.errors()[0]
+    if first["type"] == "string_unicode":
+        return "it is not in UTF-8; save the file as UTF-8"
     if not first["loc"]:
-        return "each line must be one service, as a JSON object in UTF-8"
+        return "each line must be one service, as a JSON object"
     return f"{'.'.join(map(str, first['loc']))}: {first['msg'].removeprefix('Value error, ')}"

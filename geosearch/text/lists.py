@@ -1,10 +1,9 @@
 """Reads a list of addresses as people save one: a line each, or a sheet with a title, a header and other columns."""
 
-import csv
 import re
 from typing import NamedTuple
 
-from geosearch.text.pages import decode
+from geosearch.text.terms import cells_of, decode_text
 from geosearch.text.urls import typed_urls
 
 _MAX_LINE = 100_000
@@ -16,18 +15,19 @@ class AddressList(NamedTuple):
 
 
 def read_addresses(data: bytes) -> AddressList:
-    """Return the addresses as typed, and the numbers of the lines after the first address that hold none."""
-    numbered = ((number, line.strip()) for number, line in enumerate(re.split(r"\r\n?|\n", decode(data)), 1))
+    """Return the addresses as typed, and the numbers of the lines that hold none, a title and header aside."""
+    text = re.sub("[\ufeff\0]", "", decode_text(data))
+    numbered = ((number, line.strip()) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1))
     lines = {number: line[:_MAX_LINE] for number, line in numbered if line.strip(',;"\t ') and line[0] != "#"}
     separator = _separator([line for line in lines.values() if "." in line or "://" in line])
-    rows = {number: _cells(line, separator) for number, line in lines.items()}
+    rows = {number: cells_of(line, separator) for number, line in lines.items()}
     columns = {n for cells in rows.values() for n, cell in enumerate(cells) if "://" in cell}
     found = AddressList([], [])
     for number, cells in rows.items():
         # Outside the columns that hold addresses, a word such as roads.zip is no host.
         addresses = _addresses([cell for n, cell in enumerate(cells) if n in columns or not columns or len(cells) == 1])
         found.addresses.extend(addresses)
-        if found.addresses and not addresses:
+        if not addresses and (found.addresses or ":/" in lines[number]):
             found.bad_lines.append(number)
     return found
 
@@ -39,10 +39,6 @@ def _separator(lines: list[str]) -> str:
         if sum(bool(outside_an_address.search(line)) for line in lines) * 2 > len(lines):
             return separator
     return "\t"
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
 def _addresses(cells: list[str]) -> list[str]:

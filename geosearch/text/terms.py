@@ -34,7 +34,7 @@ def decode_text(data: bytes) -> str:
     """Read a text file, which doesn't name its encoding. Line ends stay as they are."""
     if data.startswith(_WORKBOOKS):
         raise GeosearchError("this is a workbook or another packed document, not text; save it as CSV or plain text")
-    is_wide = b"\0" in data[:100] or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    is_wide = (b"\0" in data[:100] and data.count(b"\0") > 1) or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
     if not is_wide:
         with suppress(UnicodeDecodeError):
             return data.decode("utf-8-sig")
@@ -47,7 +47,8 @@ def decode_text(data: bytes) -> str:
 
 def read_terms(data: bytes) -> list[str]:
     """Return the terms in order, each once. Of a sheet with several columns, the one headed "term" is read."""
-    text = _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].splitlines()), decode_text(data).replace("\ufeff", ""))
+    text = re.sub("[\ufeff\0]", "", decode_text(data))
+    text = _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].splitlines()), text)
     numbered = enumerate(re.split(r"\r\n?|\n", text), 1)
     uncommented = ((number, _COMMENT.sub("", line[:_LONGEST_LINE])) for number, line in numbered)
     lines = {number: line for number, line in uncommented if line.strip(' \t,;"\xa0\u3000\x1a')}
@@ -60,20 +61,20 @@ def read_terms(data: bytes) -> list[str]:
 def _headed_column(lines: dict[int, str]) -> list[str] | None:
     for top in list(lines)[:_TITLE_ROWS]:
         separator = max("\t;,", key=lines[top].count)
-        names = [name.strip(" :：") for name in _cells(lines[top], separator)]
+        names = [name.strip(" :：") for name in cells_of(lines[top], separator)]
         column = next((i for i, name in enumerate(names) if _HEADER.fullmatch(name)), None)
         if column is None:
             continue
         below = [(number, line) for number, line in lines.items() if number > top]
         if sum(map(bool, names)) > 1:
-            return ["".join(_cells(line, separator)[column : column + 1]) for _, line in below]
+            return ["".join(cells_of(line, separator)[column : column + 1]) for _, line in below]
         # Right under other words, a lone "keyword" may be a term like them.
         if top - 1 not in lines:
             return [_only_cell(number, line) for number, line in below]
     return None
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def cells_of(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 

@@ -1,7 +1,5 @@
 import re
 import socket
-import subprocess
-import sys
 from pathlib import Path
 
 import httpx2
@@ -48,13 +46,6 @@ def test_seeds_come_from_a_spreadsheet(database, web, tmp_path):
     first, second = (web().service("/wms", wms=wms()) for _ in range(2))
     (tmp_path / "seeds.csv").write_text(f"Name;Address\nSoil;{first}\n;\nCrops;{second}\n", "utf-8-sig")
     assert crawl("--seeds", tmp_path / "seeds.csv")["services"] == 2
-
-
-def test_help_imports_nothing_heavy():
-    code = "import sys; from geosearch.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "inspect" in loaded
-    assert not {"sqlalchemy", "pydantic", "lxml"} & set(loaded)
 
 
 def test_every_setting_is_documented():

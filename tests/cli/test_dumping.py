@@ -65,3 +65,36 @@ def test_a_bad_line_is_named_and_the_rest_are_loaded(bad, named):
     assert "line 2: " in result.stderr
     assert named in result.stderr
     assert list(exported()) == [("WMS", LEAST["url"])]
+
+
+TWO = [LEAST | {"title": "土壤"}, LEAST | {"url": "http://b.example/wms"}]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\r\n".join(json.dumps(each, ensure_ascii=False) for each in TWO).encode("utf-16"),
+        json.dumps(TWO).encode(),
+        f"# Ours\n\n{json.dumps(TWO, indent=2)}".encode("utf-16"),
+        "\n".join(json.dumps(each, indent=2) for each in TWO).encode(),
+    ],
+    ids=["PowerShell", "array", "indented array", "jq"],
+)
+def test_a_dump_reads_the_same_however_it_was_saved(saved):
+    assert run("import", "-", input=saved).exit_code == 0
+    assert {service["title"] for service in exported().values()} == {"土壤", "A"}
+
+
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        (f"[\n{json.dumps(LEAST)},\n\n{{}}\n]".encode(), "Skipped line 4: "),
+        (f"[\n{json.dumps(LEAST)},\n\n{{oops".encode(), "line 4: the JSON is broken"),
+        (json.dumps(TWO[0], ensure_ascii=False).encode("gbk"), "line 1: it is not in UTF-8"),
+        (b"PK\x03\x04", "geosearch restore"),
+    ],
+)
+def test_a_dump_that_cannot_be_read_says_where_and_why(saved, message):
+    result = run("import", "-", input=saved)
+    assert result.exit_code == 1
+    assert message in result.stderr

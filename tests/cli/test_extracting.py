@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from geosearch.cli.extracting import extract
+from geosearch.cli import main
 
 PAGE = """<html><head><title>Maize in Kenya</title></head><body><article><h1>Maize in Kenya</h1>
 <p>The rains were good.</p>
@@ -15,7 +15,7 @@ PAGE = """<html><head><title>Maize in Kenya</title></head><body><article><h1>Mai
 def run(tmp_path):
     def run(data, *options):
         (tmp_path / "a").write_bytes(data)
-        return CliRunner().invoke(extract, [*options, str(tmp_path / "a")])
+        return CliRunner().invoke(main, ["extract", *options, str(tmp_path / "a")])
 
     return run
 

@@ -27,3 +27,11 @@ def test_lines_without_an_address_are_reported_by_number():
 def test_a_file_name_beside_a_missing_address_is_no_host():
     sheet = f'file,url\nsoil.zip,"{A}"\nroads.zip,\ncrops.zip,"{B}"'
     assert read_addresses(sheet.encode()) == ([A, B], [3])
+
+
+def test_a_mistyped_first_address_is_no_header():
+    assert read_addresses(f"htp:/oops\n{A}".encode()) == ([A], [1])
+
+
+def test_a_path_in_a_local_encoding_is_kept():
+    assert read_addresses("http://a.example/地图/wms".encode("gbk")).addresses == ["http://a.example/地图/wms"]

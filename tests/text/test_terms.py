@@ -50,3 +50,7 @@ def test_what_only_looks_like_layout_is_kept():
 def test_a_file_that_cannot_be_read_says_why(data, message):
     with pytest.raises(GeosearchError, match=message):
         read_terms(data)
+
+
+def test_a_stray_zero_byte_does_not_make_it_utf_16():
+    assert read_terms(b"drought\0\nlocusts") == ["drought", "locusts"]

@@ -1,13 +1,12 @@
 """Options that several commands take."""
 
+import os
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 import click
-
-from geosearch.settings import DEFAULT_STRATEGY, StrategyName
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -18,11 +17,18 @@ class _Output(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if not Path(value).parent.is_dir():
             self.fail(f"there is no folder {Path(value).parent}", param, ctx)
+        if not Path(value).exists() and not os.access(Path(value).parent, os.W_OK):
+            self.fail(f"the folder {Path(value).parent} is read-only; choose another", param, ctx)
         return super().convert(value, param, ctx)
 
 
 OUTPUT = _Output(dir_okay=False, writable=True, path_type=Path)
+# Not checked here, since one that cannot be read must not stop the others.
+SOURCE = click.Path(readable=False)
+# A limit that leaves nothing out.
+ALL = 2**31
 
+as_csv = click.option("--csv", is_flag=True, help="Print CSV.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
 port = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="Port to listen on.")
 
@@ -45,8 +51,8 @@ crawling = together(
     click.option("--max-requests", type=int, metavar="N", help="Stop after this many requests.  [default: 10000]"),
     click.option(
         "--strategy",
-        type=click.Choice(get_args(StrategyName), case_sensitive=False),
-        help=f"The order in which pages are taken.  [default: {DEFAULT_STRATEGY}]",
+        type=click.Choice(["bfs", "dfs", "hybrid", "focused"], case_sensitive=False),
+        help="The order in which pages are taken.  [default: focused]",
     ),
     click.option("--same-host", is_flag=True, help="Ask no host but those of the seeds."),
     fetching,
