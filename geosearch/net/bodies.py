@@ -61,12 +61,19 @@ async def peek(chunks: AsyncIterator[bytes]) -> tuple[bytes, AsyncIterator[bytes
 
 async def _inflate(chunks: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
     inflater = None
+    packed = unpacked = 0
     try:
         async for chunk in chunks:
+            # Empty blocks never reach the size limit, and would be read until the time is up.
+            if packed > 2 * unpacked + _STEP:
+                raise FetchError(Failure.TOO_LARGE, "too large: the packed answer goes on and holds next to nothing")
+            packed += len(chunk)
             while chunk:
                 if inflater is None or inflater.eof:  # gzip members may follow one another
                     inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
-                yield inflater.decompress(chunk, _STEP)
+                piece = inflater.decompress(chunk, _STEP)
+                unpacked += len(piece)
+                yield piece
                 chunk = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
     except zlib.error:
         raise FetchError(Failure.BROKEN, "the answer is not packed as its Content-Encoding says") from None

@@ -3,13 +3,14 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+from geosearch.ogc.crs import LAST_EPSG_CODE
 from geosearch.ogc.elements import distinct, split_keywords
 from geosearch.ogc.footprints import Footprint, FootprintReader, as_corners
 from geosearch.ogc.json_document import JsonDocument
 from geosearch.ogc.layers import LayerTree
 from geosearch.ogc.members import Members
 from geosearch.ogc.ows import MAX_MESSAGE
-from geosearch.ogc.projection import LAST_EPSG_CODE, NativeBox
+from geosearch.ogc.projection import NativeBox
 from geosearch.ogc.records import ExceptionReport, NotAService, Service, ServiceType, TimeExtent
 from geosearch.text.pages import read_page
 

@@ -6,6 +6,12 @@ from collections.abc import Iterable
 
 from geosearch.ogc.elements import Element, distinct
 
+# Datums that differ from WGS 84 by metres at most, so that a footprint needs no transformation.
+DEGREES_LATITUDE_FIRST = {"EPSG:4326", "EPSG:4258", "EPSG:4269", "EPSG:4283", "EPSG:4490"}
+DEGREES = {"CRS:84", "CRS:83", *DEGREES_LATITUDE_FIRST}
+# Esri's codes begin where EPSG's end.
+LAST_EPSG_CODE = 32767
+
 _MAX_NAME = 200
 _MAX_LIST = 1_000_000
 # The authority, perhaps a version, and the code: as a short name, a URN or an address.

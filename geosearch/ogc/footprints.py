@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from geosearch.ogc.boxes import OVERSHOOT, area, enclosing, geographic_box, overlap
-from geosearch.ogc.crs import crs_name
+from geosearch.ogc.crs import DEGREES, crs_name
 from geosearch.ogc.elements import Children, Element, attribute, local_name, text
-from geosearch.ogc.projection import DEGREES, Corners, NativeBox, in_degrees
+from geosearch.ogc.projection import Corners, NativeBox, in_degrees
 from geosearch.ogc.records import Box
 from geosearch.ogc.warnings import Warnings
 

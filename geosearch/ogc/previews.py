@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from geosearch.ogc import proj
+from geosearch.ogc import mercator, proj
 from geosearch.ogc.arcgis import TILES_ONLY
 from geosearch.ogc.boxes import WORLD, shared_part
-from geosearch.ogc.projection import DEGREES, Corners
+from geosearch.ogc.crs import DEGREES
+from geosearch.ogc.projection import Corners
 from geosearch.ogc.records import Box, Level, ServiceType
 from geosearch.ogc.samples import Sampler, arcgis_kind
 from geosearch.ogc.views import drawable, view_of
 
 _MOST_TILES = 36
-_PIXEL_METRES = 0.00028
 # A picture is bent to the map's projection in this many strips.
 _STRIPS = 32
 
@@ -49,17 +49,15 @@ def _tiles(sampler: Sampler, levels: Sequence[Level]) -> list[Picture]:
     """Those of the level that is nearest to the window's scale."""
     tile = sampler.layer.tile
     assert tile
-    view, unit = (
-        view_of(sampler.extent, [tile.crs]),
-        proj.metres_per_unit("EPSG:4326" if tile.crs in DEGREES else tile.crs),
-    )
-    usable = [level for level in levels if len(level.corner) == 2 and min(level.scale, *level[3:]) > 0]
+    view = view_of(sampler.extent, [tile.crs])
+    unit = proj.metres_per_unit("EPSG:4326" if tile.crs in DEGREES else tile.crs)
+    usable = [level for level in levels if len(level.corner) == 2 and min(level.pixel_metres, *level[3:]) > 0]
     if view.crs != tile.crs or not unit or not usable:
         return []
     left, bottom, right, top = view.corners
-    wanted = max(right - left, top - bottom) / max(1, sampler.pixels) * unit / _PIXEL_METRES
-    level = min(usable, key=lambda level: abs(math.log(level.scale / wanted)))
-    width, height = (level.scale * _PIXEL_METRES / unit * pixels for pixels in (level.tile_width, level.tile_height))
+    wanted = max(right - left, top - bottom) / max(1, sampler.pixels) * unit
+    level = min(usable, key=lambda level: abs(math.log(level.pixel_metres / wanted)))
+    width, height = (level.pixel_metres / unit * pixels for pixels in (level.tile_width, level.tile_height))
     # Servers get the axis order wrong, so the other is tried when the standard's misses the grid.
     corner = level.corner[::-1] if view.northing_first else level.corner
     for x, y in (corner, corner[::-1]):
@@ -85,7 +83,7 @@ def _between(first: float, last: float, count: int) -> range:
 
 def _picture(url: str, crs: str, corners: Corners) -> Picture:
     left, bottom, right, top = corners
-    strips = 1 if crs in proj.WEB_MERCATOR else _STRIPS
+    strips = 1 if crs in mercator.NAMES else _STRIPS
     ys = [top + (bottom - top) * step / strips for step in range(strips + 1)]
     lefts, rights = (
         [(x, y) for y in ys] if crs in DEGREES else proj.in_degrees(crs, [x] * len(ys), ys) for x in (left, right)

@@ -1,11 +1,12 @@
 """Turns a box in a layer's own CRS into degrees."""
 
 import math
-import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from geosearch.ogc import proj
 from geosearch.ogc.boxes import WORLD, geographic_box, overlap
+from geosearch.ogc.crs import DEGREES, DEGREES_LATITUDE_FIRST
 from geosearch.ogc.records import Box
 
 if TYPE_CHECKING:
@@ -13,15 +14,8 @@ if TYPE_CHECKING:
 
 Corners = tuple[float, float, float, float]
 
-# Datums that differ from WGS 84 by metres at most, so that a footprint needs no transformation.
-DEGREES = {"CRS:84", "CRS:83", "EPSG:4326", "EPSG:4258", "EPSG:4269", "EPSG:4283", "EPSG:4490"}
-# Esri's codes begin where EPSG's end.
-LAST_EPSG_CODE = 32767
 # Data does stray outside the area that its CRS is meant for, but not by more degrees than this.
 _STRAY = 10.0
-_WEB_MERCATOR_ALIASES = {"900913", "102100", "102113", "3785"}
-# WKT as Esri writes it, with none of the ways to embed a PROJ string or name a grid.
-_PLAIN_WKT = re.compile(r"(?:PROJCS|GEOGCS)\[(?!(?is:.*(?:EXTENSION|PARAMETERFILE)))[^={]{1,4000}")
 
 
 class NativeBox(NamedTuple):
@@ -42,7 +36,7 @@ class _Projection(NamedTuple):
 def in_degrees(native: NativeBox) -> Box | None:
     """None if the CRS is unknown, or the numbers make no sense in it."""
     if native.crs in DEGREES:
-        latitude_first = native.in_crs_order and native.crs.startswith("EPSG:")
+        latitude_first = native.in_crs_order and native.crs in DEGREES_LATITUDE_FIRST
         return geographic_box(*(_swapped(native.corners) if latitude_first else native.corners))
     projection = _projection(native.crs)
     if projection is None:
@@ -88,40 +82,14 @@ def _goes_round_the_world(projection: _Projection, width: float) -> bool:
 
 @lru_cache(maxsize=256)
 def _projection(name: str) -> _Projection | None:
-    definition = _definition(name)
-    if definition is None:
+    if not (crs := proj.named(name) or proj.described(name)):
         return None
 
-    # Importing pyproj takes longer than reading most documents, and few of them need it.
-    import pyproj
-    import pyproj.network
+    from pyproj.exceptions import ProjError
 
-    pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
     try:
-        crs = pyproj.CRS(definition)
-        if not (crs.is_projected or crs.is_geographic):
-            return None
-        transformer = pyproj.Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
-    except pyproj.exceptions.ProjError:
+        to_degrees = proj.transformer(crs, "EPSG:4326")
+    except ProjError:
         return None
-    first_axis = crs.axis_info[0].name.lower()
-    return _Projection(
-        transformer,
-        northing_first="northing" in first_axis or "latitude" in first_axis,
-        angular=crs.is_geographic,
-        area_of_use=Box(*crs.area_of_use.bounds) if crs.area_of_use else WORLD,
-    )
-
-
-def _definition(name: str) -> str | None:
-    """PROJ also takes definitions that name files, so it is only ever given a code or plain WKT."""
-    if _PLAIN_WKT.fullmatch(name):
-        return name
-    authority, _, code = name.partition(":")
-    if authority not in ("EPSG", "ESRI", "IGNF") or not (code.isascii() and code.isalnum()):
-        return None
-    if code in _WEB_MERCATOR_ALIASES:
-        return "EPSG:3857"
-    if authority == "EPSG" and code.isdigit() and int(code) > LAST_EPSG_CODE:
-        return f"ESRI:{code}"  # Servers label Esri's codes as EPSG.
-    return name
+    area_of_use = Box(*crs.area_of_use.bounds) if crs.area_of_use else WORLD
+    return _Projection(to_degrees, proj.starts_with_northing(crs), crs.is_geographic, area_of_use)

@@ -113,7 +113,7 @@ def _redacted(record: _Record) -> _Record:
         if type(value) is str:
             values[name] = redact(value)
         elif type(value) is tuple:
-            values[name] = tuple(map(redact, value))
+            values[name] = tuple(redact(each) if isinstance(each, str) else each for each in value)
     return replace(record, **values)
 
 

@@ -44,6 +44,11 @@ class Level(NamedTuple):
     columns: int
     rows: int
 
+    @property
+    def pixel_metres(self) -> float:
+        """On the ground. The standard takes a pixel to be 0.28 mm wide."""
+        return self.scale * 0.00028
+
 
 @dataclass(frozen=True, slots=True)
 class Tile:

@@ -1,18 +1,16 @@
 """A picture's worth of a layer, in a CRS that the layer offers."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from geosearch.ogc import proj
+from geosearch.ogc import mercator, proj
 from geosearch.ogc.boxes import WORLD
-from geosearch.ogc.projection import DEGREES, Corners
+from geosearch.ogc.crs import DEGREES, DEGREES_LATITUDE_FIRST
+from geosearch.ogc.projection import Corners
 from geosearch.ogc.records import Box
 
 _SHORTEST_SIDE = 32
 _LEAST_DEGREES = 0.001
-_EARTH_RADIUS = 6_378_137
-_MERCATOR_LIMIT = 85.05
 
 
 class View(NamedTuple):
@@ -38,10 +36,11 @@ def view_of(footprint: Corners | None, offered: Sequence[str] = ()) -> View:
     box = drawable(Box(*footprint) if footprint else WORLD)
     for crs in ("EPSG:4326", *offered):
         if crs in DEGREES and crs in offered:
-            return View(crs, box, northing_first=crs.startswith("EPSG:"))
+            return View(crs, box, northing_first=crs in DEGREES_LATITUDE_FIRST)
     for crs in offered:
-        if crs in proj.WEB_MERCATOR and box.south < _MERCATOR_LIMIT and box.north > -_MERCATOR_LIMIT:
-            return View(crs, (*_mercator(box.west, box.south), *_mercator(box.east, box.north)), northing_first=False)
+        if crs in mercator.NAMES and box.south < mercator.LAST_LATITUDE and box.north > -mercator.LAST_LATITUDE:
+            corners = *mercator.from_degrees(box.west, box.south), *mercator.from_degrees(box.east, box.north)
+            return View(crs, corners, northing_first=False)
     projected = (_projected(box, crs) for crs in offered)
     return next(filter(None, projected), View("EPSG:4326", box, northing_first=True))
 
@@ -56,11 +55,6 @@ def drawable(box: Box) -> Box:
     if north - south < _LEAST_DEGREES:
         south, north = max(-90, south - _LEAST_DEGREES), min(90, north + _LEAST_DEGREES)
     return Box(west, south, east, north)
-
-
-def _mercator(longitude: float, latitude: float) -> tuple[float, float]:
-    latitude = max(-_MERCATOR_LIMIT, min(_MERCATOR_LIMIT, latitude))
-    return _EARTH_RADIUS * math.radians(longitude), _EARTH_RADIUS * math.asinh(math.tan(math.radians(latitude)))
 
 
 def _projected(box: Box, crs: str) -> View | None:

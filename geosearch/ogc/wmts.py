@@ -7,14 +7,14 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from geosearch.ogc.boxes import width
+from geosearch.ogc import mercator
 from geosearch.ogc.crs import crs_names
 from geosearch.ogc.document import Document
 from geosearch.ogc.elements import MAX_LINE, Children, Element, attribute, distinct, line, local_name, text
 from geosearch.ogc.footprints import FootprintReader
+from geosearch.ogc.grids import Grid, Place
 from geosearch.ogc.layers import Draft, LayerTree
 from geosearch.ogc.ows import describe_service
-from geosearch.ogc.projection import DEGREES
 from geosearch.ogc.records import Box, Level, Service, ServiceType, Tile
 from geosearch.ogc.times import read_time
 from geosearch.text.secrets import redact
@@ -25,30 +25,14 @@ MAX_LEVELS = 40
 MAX_DIMENSIONS = 8
 MAX_NAME = 256
 
-_WEB_MERCATOR = ("EPSG:3857", "EPSG:900913", "EPSG:102100", "EPSG:102113", "EPSG:3785")
 _WGS_84 = ("EPSG:4326", "CRS:84")
 _PICTURES = ("image/png", "image/jpeg")
-_EARTH_RADIUS = 6_378_137
-_MERCATOR_LAST_LATITUDE = 85.05
-_PIXEL_METRES = 0.00028
-
-
-class _Place(NamedTuple):
-    level: str
-    row: int
-    column: int
-
-
-class _Grid(NamedTuple):
-    crs: str
-    levels: dict[str, Level]
-    coarsest: Level | None
 
 
 class _Offer(NamedTuple):
     """What a layer says of its tiles: for each grid, a place within its limits if it states any."""
 
-    places: dict[str, _Place | None]
+    places: dict[str, Place | None]
     style: str
     format: str
     dimensions: tuple[tuple[str, str], ...]
@@ -145,7 +129,7 @@ def _default_dimensions(layer: Children) -> Iterator[tuple[str, str]]:
             yield name, value
 
 
-def _within_limits(link: Children) -> _Place | None:
+def _within_limits(link: Children) -> Place | None:
     """The middle of the level that has the fewest tiles."""
     place, fewest = None, math.inf
     for limits in map(Children, Children(link.first("TileMatrixSetLimits")).all("TileMatrixLimits")):
@@ -156,18 +140,18 @@ def _within_limits(link: Children) -> _Place | None:
         if not level or top is None or bottom is None or left is None or right is None or top > bottom or left > right:
             continue
         if (count := (bottom - top + 1) * (right - left + 1)) < fewest:
-            place, fewest = _Place(level, (top + bottom) // 2, (left + right) // 2), count
+            place, fewest = Place(level, (top + bottom) // 2, (left + right) // 2), count
         if fewest == 1:
             break
     return place
 
 
-def _grids(root: Element) -> dict[str, _Grid]:
+def _grids(root: Element) -> dict[str, Grid]:
     grids = {}
     for grid in map(Children, root.iter("{*}TileMatrixSet")):
         if (name := grid.line("Identifier")) and (crs := crs_names(grid.all("SupportedCRS"))):
             levels = {level.name: level for level in map(_level, grid.all("TileMatrix")) if level.name}
-            grids[name] = _Grid(crs[0], levels, max(levels.values(), key=lambda level: level.scale, default=None))
+            grids[name] = Grid(crs[0], levels, max(levels.values(), key=lambda level: level.scale, default=None))
     return grids
 
 
@@ -181,46 +165,12 @@ def _level(element: Element) -> Level:
     )
 
 
-def _tile(offer: _Offer, grids: dict[str, _Grid], footprint: Box | None) -> Tile | None:
+def _tile(offer: _Offer, grids: dict[str, Grid], footprint: Box | None) -> Tile | None:
     known = (name for name in offer.places if name in grids)
-    for name in sorted(known, key=lambda name: (grids[name].crs not in _WEB_MERCATOR, grids[name].crs not in _WGS_84)):
+    for name in sorted(known, key=lambda name: (grids[name].crs not in mercator.NAMES, grids[name].crs not in _WGS_84)):
         grid = grids[name]
-        if place := _place(grid, offer.places[name], footprint):
+        if place := grid.place(offer.places[name], footprint):
             return Tile(name, redact(grid.crs), *place, offer.style, offer.format, offer.dimensions, offer.template)
-    return None
-
-
-def _place(grid: _Grid, limited: _Place | None, footprint: Box | None) -> _Place | None:
-    if limited and (level := grid.levels.get(limited.level)):
-        # Some servers state limits that run past the grid's edge.
-        row = min(limited.row, level.rows - 1) if level.rows else limited.row
-        column = min(limited.column, level.columns - 1) if level.columns else limited.column
-        return _Place(level.name, row, column)
-    if not grid.coarsest:
-        return None
-    return (footprint and _covering(grid.crs, grid.coarsest, footprint)) or _Place(grid.coarsest.name, 0, 0)
-
-
-def _covering(crs: str, level: Level, footprint: Box) -> _Place | None:
-    """The tile under the footprint's middle."""
-    x = (footprint.west + width(footprint) / 2 + 180) % 360 - 180
-    y = (footprint.south + footprint.north) / 2
-    pixel = level.scale * _PIXEL_METRES
-    if crs in _WEB_MERCATOR:
-        latitude = math.radians(max(-_MERCATOR_LAST_LATITUDE, min(y, _MERCATOR_LAST_LATITUDE)))
-        x, y = _EARTH_RADIUS * math.radians(x), _EARTH_RADIUS * math.asinh(math.tan(latitude))
-    elif crs in DEGREES:
-        pixel = math.degrees(pixel / _EARTH_RADIUS)
-    else:
-        return None
-    if len(level.corner) != 2 or not (pixel and level.tile_width and level.tile_height):
-        return None
-    corner = level.corner[::-1] if crs in DEGREES and crs.startswith("EPSG:") else level.corner
-    # Servers get the axis order wrong, so the other is tried when the standard's misses the grid.
-    for left, top in (corner, corner[::-1]):
-        row, column = (top - y) / (pixel * level.tile_height), (x - left) / (pixel * level.tile_width)
-        if 0 <= row < level.rows and 0 <= column < level.columns:
-            return _Place(level.name, int(row), int(column))
     return None
 
 

@@ -1,6 +1,5 @@
 """The piece of a layer's description that shows why it matched."""
 
-import re
 from collections.abc import Sequence
 
 from geosearch.search.features import Properties
@@ -19,15 +18,14 @@ def snippet(layer: Properties, words: Sequence[str]) -> str:
         return _around(texts[0], 0)
     # A stem's last letter may be one that the plural changes.
     stems = [word[:-1] if word.endswith("y") and len(word) > 3 else word for word in words]
-    patterns = [re.compile(re.escape(stem)) for stem in stems]
-    text, places = max(((text, _places(text, patterns)) for text in texts), key=lambda found: len(found[1]))
+    text, places = max(((text, _places(text, stems)) for text in texts), key=lambda found: len(found[1]))
     return _around(text, min(places, default=0))
 
 
-def _places(text: str, patterns: Sequence[re.Pattern[str]]) -> list[int]:
+def _places(text: str, stems: Sequence[str]) -> list[int]:
     folded = fold(text)
     # Folding changes the length but little, and a snippet has room to spare.
-    return [match.start() * len(text) // len(folded) for pattern in patterns if (match := pattern.search(folded))]
+    return [place * len(text) // len(folded) for place in map(folded.find, stems) if place >= 0]
 
 
 def _around(text: str, place: int) -> str:

@@ -1,4 +1,7 @@
+import time
+
 from geosearch.ogc.readings import read_document
+from tests.ogc.documents import capabilities, identified
 from tests.support.documents import wms
 
 
@@ -13,3 +16,19 @@ def test_no_text_of_a_service_or_its_layers_keeps_a_key():
     service = read_document(url, document.encode()).service
     assert "s3cret" not in repr(service)
     assert service.keywords == service.layers[0].keywords == (service.provider,) == ("http://a.example/wms",)
+
+
+def test_a_grid_may_be_named_like_a_part_of_an_address():
+    link = "<TileMatrixSetLink><TileMatrixSet>=</TileMatrixSet></TileMatrixSetLink>"
+    layer = identified("Layer", "a", "<Format>image/png</Format>", link)
+    grid = identified("TileMatrixSet", "=", "<SupportedCRS>EPSG:3857</SupportedCRS>", identified("TileMatrix", "0"))
+    document = capabilities("wmts", f"<Contents>{layer}{grid}</Contents>")
+    assert read_document("http://a.example/", document.encode()).service.layers[0].tile.grid == "="
+
+
+def test_long_links_that_hint_at_records_are_read_quickly():
+    links = "".join(f'<a href="/{number}/{"iso" * 2600}">a</a>' for number in range(400))
+    start = time.process_time()
+    reading = read_document("http://a.example/", f'<html>{links}<a href="/iso/a.xml">a</a>'.encode())
+    assert time.process_time() - start < 2
+    assert reading.resources == ["http://a.example/iso/a.xml"]

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from geosearch.ogc.records import Layer, Service, ServiceType, Tile
+from geosearch.ogc.records import Layer, Level, Service, ServiceType, Tile
 from tests.ogc.documents import capabilities, identified, names, native, operation, read, wgs84
 
 GRIDS = "".join(
@@ -34,6 +34,7 @@ def test_reads_a_whole_service():
             Layer("a", "Wheat", bbox=(5, 45, 10, 48), crs=("CRS:84",)),
             Layer("b", tile=Tile("web", "EPSG:3857", "0", 0, 0, "default", "image/png")),
         ),
+        grids=(("web", (Level("0", 0, (), 0, 0, 0, 0),)),),
     )
 
 

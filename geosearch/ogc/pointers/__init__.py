@@ -27,7 +27,9 @@ _CONFIGURATION = re.compile(r"\.(?:json5?|qgs|wmc)(?:\?|$)", re.IGNORECASE)
 # Most links have none of these, and need no closer look.
 _ANY_SIGN = re.compile(r"\?|w[mfc]|ows|ogc|csw|oa[fp]|serv|dienst|capabil|collections")
 _IMPORT = re.compile(r"\b(?:from|import)\s?\(?\s?$")
-_RECORD = re.compile(r"\.(?:rdf|qgs|wmc|owc)$|request=getrecordbyid|(?:meta|iso|record|context).*\.xml$", re.IGNORECASE)
+_RECORD = re.compile(
+    r"\.(?:rdf|qgs|wmc|owc)$|request=getrecordbyid|^(?=.*\.xml$).*(?:meta|iso|record|context)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
