@@ -9,8 +9,9 @@ from geosearch.cli.output import (
     require_one_format,
     tell,
 )
+from geosearch.facts import Measure
 from geosearch.monitor.analysis import figures
-from geosearch.monitor.analysis.figures import Figure, FigureQuery, Measure
+from geosearch.monitor.analysis.figures import Figure, FigureQuery
 from geosearch.monitor.analysis.topics import TopicSummary, list_topics
 from geosearch.monitor.analysis.trends import By, Interval, TrendQuery, Trends
 from geosearch.monitor.analysis.trends import trends as count_trends

@@ -30,5 +30,6 @@ def start_logging() -> None:
     logging.captureWarnings(True)
     logging.getLogger("geosearch").setLevel(logging.INFO)
     # The worker tells of a lost database once, where these would for every job. Apprise's lines hold secrets.
-    for name in ("apprise", "trafilatura", "htmldate", "procrastinate", "psycopg", "sqlalchemy.pool"):
+    # Libraries' warnings are for their programmers.
+    for name in ("py.warnings", "apprise", "trafilatura", "htmldate", "procrastinate", "psycopg", "sqlalchemy.pool"):
         logging.getLogger(name).setLevel(logging.CRITICAL)

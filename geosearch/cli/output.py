@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 # Titles come from the web, and must not steer the terminal.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_LOG_EVERY = 10
+_FIRST_LOG, _LOG_EVERY = 1, 10
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -56,7 +56,7 @@ class Progress:
 
     def __init__(self) -> None:
         self._live = sys.stderr.isatty()
-        self._next_log = 0.0
+        self._next_log = time.monotonic() + _FIRST_LOG
 
     def __enter__(self) -> Self:
         return self

@@ -1,5 +1,6 @@
 """Reads a whole text, and carries what it is about from one sentence to the next."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from datetime import date
@@ -21,10 +22,14 @@ _MEMORY = 3
 _LONGEST_TITLE = 300
 # A sentence with more is a table that has lost its shape.
 _MOST_AMOUNTS = 24
+# A number there has its unit elsewhere.
+_TABLE_CELL = re.compile(r"[|\t\u3000] ?\d|  \d|\d ?[|\t]")
 
 
 def extract_facts(text: str, *, title: str = "", published: date | None = None) -> list[Fact]:
     """Return the crop figures of a text in order, each once. "Last year" counts from the day it was published."""
+    if not any(ANY_FIGURE.search(each) or _TABLE_CELL.search(each) for each in (text, title)):
+        return []
     facts: dict[tuple[object, float], Fact] = {}
     for claim, sentence in _claims(text, title[:_LONGEST_TITLE], published):
         if fact := to_fact(claim, sentence):

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, func, select, update
 
 from geosearch.monitor.alerts import Alert, alerts_query
-from geosearch.monitor.receivers import kind_of, send
+from geosearch.monitor.receivers import kind_of, sender_to
 from geosearch.settings import Settings
 from geosearch.store.blocks import is_blocked
 from geosearch.store.tables.monitoring import alerts, receivers, watches
@@ -51,9 +51,11 @@ def notify_one(connection: Connection, settings: Settings, last_retry: datetime 
     """Send one message that is due, but no retry that fell due after `last_retry`. Return whether there was any."""
     if not (receiver := _claim(connection, last_retry)):
         return False
+    # Apprise takes seconds to load. Were the database lost meanwhile, composing fails before anything is sent.
+    send = sender_to(receiver.address)
     if not (message := _compose(connection, receiver.watch_id, receiver.name, receiver.sent_through)):
         return True  # Its watch has just been removed.
-    if send(receiver.address, message.title, message.body):
+    if send(message.title, message.body):
         outcome = {"sent_through": func.greatest(receivers.c.sent_through, message.last_alert), "failures": 0}
         pause = 0 if message.more_follow else settings.notify_interval
     else:

@@ -1,7 +1,7 @@
 """Where a watch's alerts are sent, through Apprise. An address holds passwords and tokens, and is never shown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
@@ -49,13 +49,17 @@ def kind_of(address: str) -> str:
     return address.strip().partition(":")[0].lower()
 
 
-def send(address: str, title: str, body: str) -> bool:
-    """Return whether the receiver took it."""
+def sender_to(address: str) -> Callable[[str, str], bool]:
+    """Return a function that sends a title and a body, and says whether the receiver took them."""
     from apprise import Apprise, NotifyFormat
 
     service = _service(address)
-    body = _MENTION.sub("\\g<0>\u200b", body)
-    return bool(service and Apprise(service).notify(body, title, body_format=NotifyFormat.TEXT))
+
+    def send(title: str, body: str) -> bool:
+        body = _MENTION.sub("\\g<0>\u200b", body)
+        return bool(service and Apprise(service).notify(body, title, body_format=NotifyFormat.TEXT))
+
+    return send
 
 
 def _service(address: str) -> "NotifyBase | None":

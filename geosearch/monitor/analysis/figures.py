@@ -10,8 +10,7 @@ from pydantic import Field, computed_field
 from sqlalchemy import Connection, Select, select
 
 from geosearch.errors import BadParameter
-from geosearch.facts import Fact, crop_named
-from geosearch.facts import Measure as Measure
+from geosearch.facts import Fact, Measure, crop_named
 from geosearch.monitor.areas import Area, place_label
 from geosearch.store.blocks import is_blocked
 from geosearch.store.paging import Slice, one_slice
