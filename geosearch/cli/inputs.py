@@ -11,6 +11,8 @@ import click
 from geosearch.cli.mistakes import explained
 from geosearch.cli.output import tell
 from geosearch.errors import GeosearchError
+from geosearch.matching import check_terms
+from geosearch.settings import load_settings
 from geosearch.text.lists import read_addresses
 from geosearch.text.terms import read_terms
 
@@ -40,8 +42,14 @@ def addresses_in(file: BinaryIO | None) -> list[str]:
 
 
 def terms_in(file: BinaryIO) -> list[str]:
+    most, data = load_settings().max_terms, file.read()
     with naming(file):
-        return read_terms(file.read())
+        # Reading millions of lines would take a while. The margin is for blank ones and comments.
+        if (lines := data.count(b"\n")) > 3 * most:
+            raise GeosearchError(f"{lines:,} lines are over the limit of {most:,} terms (GEOSEARCH_MAX_TERMS)")
+        terms = read_terms(data)
+        check_terms(terms, most)
+    return terms
 
 
 class Sources:

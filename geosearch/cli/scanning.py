@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from geosearch.cli.inputs import Sources, naming, terms_in
 from geosearch.cli.output import counted, print_json, print_lines, tell
 from geosearch.errors import GeosearchError
-from geosearch.matching import Hit, Matcher, check_terms
+from geosearch.matching import Hit, Matcher
 from geosearch.text.pdf import Problem, is_pdf, read_pdf
 from geosearch.text.sentences import sentence_around
 from geosearch.text.terms import decode_text
@@ -54,7 +54,6 @@ def _text(data: bytes) -> tuple[str, Problem | None]:
 def _terms(file: BinaryIO) -> list[str]:
     terms = terms_in(file)
     with naming(file):
-        check_terms(terms)
         if not terms:
             raise GeosearchError("there are no terms; write one on each line")
     return terms

@@ -38,7 +38,7 @@ NO_GAP = Gap(0, 0)
 
 def check_terms(terms: Sequence[str], most: int = 200_000) -> None:
     if len(terms) > most:
-        raise GeosearchError(f"{len(terms):,} terms are over the limit of {most:,}; split the list")
+        raise GeosearchError(f"{len(terms):,} terms are over the limit of {most:,} (GEOSEARCH_MAX_TERMS)")
     for term in terms:
         if len(term) > LONGEST_TERM:
             raise GeosearchError(

@@ -43,3 +43,10 @@ def test_a_bad_term_file_is_named(tmp_path, terms, message):
     assert result.exit_code == 1
     assert "bad.txt: " in result.stderr
     assert message in result.stderr
+
+
+def test_the_limit_on_terms_is_the_setting(tmp_path, monkeypatch):
+    monkeypatch.setenv("GEOSEARCH_MAX_TERMS", "2")
+    for count in (3, 30):
+        (tmp_path / "terms.txt").write_text("".join(f"term{number}\n" for number in range(count)))
+        assert "GEOSEARCH_MAX_TERMS" in run("scan", "-", "--terms", tmp_path / "terms.txt", input="x").stderr

@@ -85,9 +85,9 @@ def test_an_outage_is_one_alert_and_its_end_another(web, database, webhook, monk
 
 def test_a_webhook_gets_its_query_string_and_a_redirect_is_no_delivery(web):
     site = web()
-    assert sender_to(site.page("/hook")("") + "?sig=a%2Bb%3D&method=x+y", "title", "body")
+    assert sender_to(site.page("/hook", "") + "?sig=a%2Bb%3D&method=x+y")("title", "body")
     assert site.requests[0].query == {"sig": "a+b=", "method": "x y"}
-    assert not sender_to(site.route("/moved")(redirect(site.url("/hook"))), "title", "body")
+    assert not sender_to(site.route("/moved", redirect(site.url("/hook"))))("title", "body")
 
 
 def test_a_command_tries_a_failing_receiver_once(store, web, monkeypatch):
