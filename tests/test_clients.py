@@ -16,10 +16,10 @@ from owslib.fes import BBox, PropertyIsLike
 from owslib.ogcapi.records import Records
 from PIL import Image
 
-from geosearch.api.server import address_of, listen
 from geosearch.ogc.addresses import capabilities_request
 from geosearch.ogc.reader import read_service
 from geosearch.store.saving import Finding, save_services
+from geosearch.web.server import address_of, listen
 from tests.support.databases import eventually
 from tests.support.documents import HENAN
 
