@@ -12,7 +12,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def compiled(function: F) -> F:
     """The function can't allocate. In return its arrays have no reference counts, which cost more than its work."""
-    options: dict[str, Any] = {"nogil": True, "_nrt": False}
+    # It keeps the interpreter's lock: in a busy worker, getting that back takes longer than scanning a page.
+    options: dict[str, Any] = {"_nrt": False}
     try:
         return cast(F, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # neither the package's folder nor the user's cache can be written to

@@ -31,11 +31,11 @@ def layer_rows(service_id: str, service: Service, url: str) -> Iterator[dict[str
     vocabulary = active_vocabulary()
     of_service = service_concepts(vocabulary, service)
     namesakes: Counter[str] = Counter()
-    for position, layer in enumerate(listed_layers(service)):
+    layers = listed_layers(service)
+    for position, (layer, concepts) in enumerate(zip(layers, layer_concepts(vocabulary, layers), strict=True)):
         namesakes[layer.name] += 1
         id = short_id(f"{service_id} {namesakes[layer.name]} {layer.name}")
         start, end = layer.time or (None, None)
-        concepts = layer_concepts(vocabulary, layer)
         yield {
             "id": id,
             "service_id": service_id,

@@ -3,6 +3,10 @@
 They are made here because PostgreSQL's own parser keeps a Chinese sentence or `topp.states` whole.
 """
 
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
 from geosearch.ogc.records import Layer, Service
 from geosearch.text.tokens import index_tokens, split_humps
 from geosearch.vocabulary import Vocabulary
@@ -17,22 +21,25 @@ CONCEPT = "#"
 _MAX_CHARACTERS = 10_000
 _MAX_POSITION = 16_383
 _MAX_KEYWORDS = 200
+_TAGGED_AT_ONCE = 200
 
 
-def layer_concepts(vocabulary: Vocabulary, layer: Layer) -> dict[str, str]:
-    """Return each with the weight of the best field that it is in."""
-    fields = [
-        f"{layer.title or ''}\n\n{split_humps(layer.name)}",
-        "\n\n".join(layer.keywords[:_MAX_KEYWORDS]),
-        layer.abstract or "",
-    ]
-    title, keywords, abstract = (f"{text[:_MAX_CHARACTERS]}\n\n" for text in fields)
-    concepts: dict[str, str] = {}
-    for hit in vocabulary.finder().find(title + keywords + abstract):
-        concepts.setdefault(
-            hit.term, "A" if hit.start < len(title) else "B" if hit.start < len(title + keywords) else "C"
-        )
-    return concepts
+def layer_concepts(vocabulary: Vocabulary, layers: Sequence[Layer]) -> Iterator[dict[str, str]]:
+    """Yield each layer's, with the weight of the best field that it is in. Many short texts are quicker as one."""
+    for first in range(0, len(layers), _TAGGED_AT_ONCE):
+        batch = layers[first : first + _TAGGED_AT_ONCE]
+        fields = [f"{text[:_MAX_CHARACTERS]}\n\n" for layer in batch for text in _described(layer)]
+        ends = list(accumulate(map(len, fields)))
+        concepts: list[dict[str, str]] = [{} for _ in batch]
+        for hit in vocabulary.finder().find("".join(fields)):
+            layer, field = divmod(bisect_right(ends, hit.start), 3)
+            concepts[layer].setdefault(hit.term, "ABC"[field])
+        yield from concepts
+
+
+def _described(layer: Layer) -> tuple[str, str, str]:
+    title = f"{layer.title or ''}\n\n{split_humps(layer.name)}"
+    return title, "\n\n".join(layer.keywords[:_MAX_KEYWORDS]), layer.abstract or ""
 
 
 def service_concepts(vocabulary: Vocabulary, service: Service) -> dict[str, str]:

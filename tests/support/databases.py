@@ -29,6 +29,10 @@ LOOPBACK = ("--delay", "0", "--allow-network", "127.0.0.0/8")
 @pytest.fixture(scope="session")
 def shared_database():
     with temporary_home() as home, open_database(Settings(home=home, database_url=None)) as database:
+        with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            # Emptying some thirty tables for each test would otherwise wait for the disk.
+            connection.execute(text("ALTER SYSTEM SET fsync = off"))
+            connection.execute(text("SELECT pg_reload_conf()"))
         yield database
 
 
