@@ -1,8 +1,11 @@
 """What a visit to a site keeps to: the operator's blocks, the site's robots.txt, and its pace across all workers."""
 
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, bindparam, func, select
 
@@ -14,6 +17,10 @@ from geosearch.store.sites import set_due, standing_of
 from geosearch.store.tables.hosts import robots_files
 from geosearch.text.urls import origin_of, site_of
 
+T = TypeVar("T")
+
+# After this, a visit begins nothing more, so that the dispatcher can choose again.
+VISIT_SECONDS = 2
 # A longer wait ends a visit, and frees its place for another site.
 _SHORT_WAIT = 2
 _KEEP_RULES = timedelta(hours=24)
@@ -120,3 +127,19 @@ class Gate:
         # Once under way, it sleeps instead: starting over would never get it further.
         if not self.under_way and self.manners.pace.wait > _SHORT_WAIT:
             raise NotYet
+
+
+async def work_through(
+    fetcher: Fetcher,
+    waiting: Iterable[T],
+    advance: Callable[[T], Awaitable[None]],
+    may_overrun: Callable[[], bool] = lambda: False,
+) -> None:
+    """Advance each in turn, until the visit's time is up or the site asks for a long wait."""
+    deadline = time.monotonic() + VISIT_SECONDS
+    with suppress(NotYet):
+        async with fetcher:
+            for each in waiting:
+                await advance(each)
+                if time.monotonic() > deadline and not may_overrun():
+                    break

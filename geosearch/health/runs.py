@@ -1,7 +1,7 @@
 """A run checks many stored services. Each waits in `due_checks` until a visit to its site has seen it through."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, extract, func, insert, literal, select, text, update
 
@@ -10,8 +10,8 @@ from geosearch.health.outages import OFFLINE, Contact, in_outage
 from geosearch.health.verdicts import Due, load_due, record_verdicts
 from geosearch.settings import Network
 from geosearch.store.records import Health
+from geosearch.store.sites import resting_longer_than
 from geosearch.store.tables.health import checks, due_checks, runs
-from geosearch.store.tables.hosts import sites
 from geosearch.store.tables.index import services
 
 _LONG_DEAD = 86_400
@@ -95,7 +95,7 @@ def stop_run(connection: Connection, id: int) -> None:
 
 def skip_long_waits(connection: Connection, id: int, longer_than: float) -> None:
     """Go on without the hosts that ask for such a wait."""
-    resting = select(sites.c.name).where(sites.c.due_at > func.now() + timedelta(seconds=longer_than))
+    resting = resting_longer_than(longer_than)
     skipped = load_due(connection, id, due_checks.c.site.in_(resting))
     for due in skipped:
         due.checkup.abandon(f"the host asks us to wait over {longer_than:g} s (GEOSEARCH_MAX_WAIT)")

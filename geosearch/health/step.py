@@ -23,7 +23,6 @@ from geosearch.text.urls import site_of
 
 PAUSES_BEFORE_RETRY = (1, 2, 4)
 
-_NO_ANSWER = (Failure.UNREACHABLE, Failure.TIMEOUT, Failure.BROKEN, Failure.SERVER_ERROR, Failure.BUSY)
 _NOT_ASKED = (Failure.PRIVATE, Failure.FORBIDDEN, Failure.BLOCKED, Failure.TOO_LONG)
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _TOO_MANY_REQUESTS = 429
@@ -190,7 +189,7 @@ class Step:
         refused = failure in _NOT_ASKED and (checkup.sampling or not (status or checkup.redirects))
         if len(checkup.queue) > 1:
             checkup.queue, checkup.redirects = checkup.queue[1:], 0
-        elif failure in _NO_ANSWER and checkup.retries < len(PAUSES_BEFORE_RETRY):
+        elif failure.may_be_an_outage and checkup.retries < len(PAUSES_BEFORE_RETRY):
             self.pause = PAUSES_BEFORE_RETRY[checkup.retries]
             checkup.retries += 1
             if not checkup.sampling and not put_off:
@@ -218,7 +217,7 @@ class Step:
             message = f"it redirects to where we may not follow: {error}"
         if failure == Failure.RESTRICTED:
             return Health.RESTRICTED, message
-        return Health.DEAD if failure in _NO_ANSWER and not checkup.sampling else Health.BROKEN, message
+        return Health.DEAD if failure.may_be_an_outage and not checkup.sampling else Health.BROKEN, message
 
 
 def _start_of(limits: Limits) -> Limits:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from contextlib import suppress
 from datetime import UTC, datetime
 from ipaddress import ip_network
@@ -11,7 +10,7 @@ from sqlalchemy import Connection, func, select
 
 from geosearch.health.step import Step
 from geosearch.health.verdicts import Due, load_due, store_progress, stored_access
-from geosearch.manners import Barred, Gate, Manners, NotYet
+from geosearch.manners import Barred, Gate, Manners, NotYet, work_through
 from geosearch.net.failures import Failure, FetchError
 from geosearch.net.fetcher import Admit, Fetcher
 from geosearch.net.guard import Access, read_access
@@ -24,7 +23,6 @@ from geosearch.text.urls import origin_of
 
 log = logging.getLogger(__name__)
 
-_SECONDS = 2
 _CONSIDERED = 100
 
 
@@ -38,15 +36,8 @@ class CheckVisit:
     async def run(self) -> None:
         if not (waiting := await self._database.run(self._arrive)):
             return
-        deadline = time.monotonic() + _SECONDS
         try:
-            async with self._fetcher:
-                for due in waiting:
-                    await self._advance(due)
-                    if time.monotonic() > deadline and not self._unreachable:
-                        break
-        except NotYet:
-            pass
+            await work_through(self._fetcher, waiting, self._advance, may_overrun=lambda: bool(self._unreachable))
         finally:
             await asyncio.shield(self._database.run(self._store))
 

@@ -29,7 +29,7 @@ def run_crawl(database: Database, settings: Settings, id: int, show: Callable[[C
         if database.call(state_of, id) != State.RUNNING:
             return False
         if time_to_report:
-            postponed.update(database.call(postponed_sites, id, max(settings.max_wait, settings.delay)))
+            postponed.update(database.call(postponed_sites, id, _longest_wait(settings)))
             show(database.call(report, id))
         return not postponed
 
@@ -46,7 +46,7 @@ def run_checks(database: Database, settings: Settings, id: int, show: Callable[[
     def goes_on(time_to_report: bool) -> bool:
         left = database.call(checks_left, id)
         if left and time_to_report:
-            database.call(skip_long_waits, id, max(settings.max_wait, settings.delay))
+            database.call(skip_long_waits, id, _longest_wait(settings))
             show(left)
         return left is not None
 
@@ -61,7 +61,7 @@ def run_collection(database: Database, settings: Settings, show: Callable[[int],
     """Collect every source once. `show` is told how many pages are known to be left."""
 
     def goes_on(time_to_report: bool) -> bool:
-        left = database.call(errands_left, max(settings.max_wait, settings.delay))
+        left = database.call(errands_left, _longest_wait(settings))
         if left and time_to_report:
             show(left)
         return bool(left)
@@ -69,6 +69,11 @@ def run_collection(database: Database, settings: Settings, show: Callable[[int],
     database.call(collect_all)
     _work_while(goes_on, database, settings, Work(Duty.COLLECT))
     database.call(end_rounds)
+
+
+def _longest_wait(settings: Settings) -> float:
+    """The operator's own delay is always waited for."""
+    return max(settings.max_wait, settings.delay)
 
 
 def _work_while(goes_on: Callable[[bool], bool], database: Database, settings: Settings, only: Work) -> None:

@@ -27,6 +27,11 @@ class Failure(StrEnum):
         return self in (Failure.BUSY, Failure.SERVER_ERROR, Failure.BROKEN)
 
     @property
+    def may_be_an_outage(self) -> bool:
+        """Whether the server gave no answer, or only said that it cannot answer now."""
+        return self.may_pass or self in (Failure.UNREACHABLE, Failure.TIMEOUT)
+
+    @property
     def may_be_a_service(self) -> bool:
         """Whether a map server might answer so when it is asked without its parameters."""
         return self in (Failure.CLIENT_ERROR, Failure.SERVER_ERROR)

@@ -6,7 +6,7 @@ import time
 
 from sqlalchemy import Connection, text
 
-from geosearch.manners import Manners, NotYet
+from geosearch.manners import VISIT_SECONDS, Manners, NotYet
 from geosearch.net.fetcher import Fetcher
 from geosearch.robot import frontier
 from geosearch.robot.attempt import Attempt
@@ -18,7 +18,6 @@ from geosearch.robot.harvest import Harvest
 from geosearch.settings import Settings
 from geosearch.store.database import Database
 
-_SECONDS = 2
 _ROUNDS = 4
 _ROUND_ENTRIES = 12
 # More are ranked afresh than are fetched, since a priority may have fallen while its entry waited.
@@ -43,7 +42,7 @@ class Visit:
 
     async def run(self) -> None:
         """Fetch entries for as long as they reach the bar, or until it is time to let the dispatcher choose again."""
-        deadline = time.monotonic() + _SECONDS
+        deadline = time.monotonic() + VISIT_SECONDS
         async with self._fetcher:
             chosen = await self._database.run(self._arrive)
             for rounds_left in reversed(range(_ROUNDS)):

@@ -1,6 +1,8 @@
 """When each site may next be asked, by anyone. Times are the database's, so workers' clocks need not agree."""
 
-from sqlalchemy import Connection, Text, bindparam, extract, func, select, text
+from datetime import timedelta
+
+from sqlalchemy import Connection, Select, Text, bindparam, extract, func, select, text
 
 from geosearch.store.blocks import is_blocked
 from geosearch.store.tables.hosts import sites
@@ -18,6 +20,10 @@ def standing_of(connection: Connection, site: str) -> tuple[float, bool]:
     """Return the seconds until it is due, and whether it is blocked."""
     wait, blocked = connection.execute(_STANDING, {"site": site}).one()
     return float(wait or 0), blocked
+
+
+def resting_longer_than(seconds: float) -> Select[str]:
+    return select(sites.c.name).where(sites.c.due_at > func.now() + timedelta(seconds=seconds))
 
 
 def set_due(connection: Connection, site: str, seconds: float) -> None:

@@ -1,13 +1,14 @@
 """A round collects one source, from its first list page until nothing is new."""
 
 import logging
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, case, delete, exists, func, select, update
 
 from geosearch.monitor.collection.errands import Errand, store_errands
 from geosearch.store.pages import address_id
-from geosearch.store.tables.hosts import robots_files, sites
+from geosearch.store.sites import resting_longer_than
+from geosearch.store.tables.hosts import robots_files
 from geosearch.store.tables.monitoring import source_links, sources
 from geosearch.text.secrets import redact
 
@@ -73,5 +74,5 @@ def end_rounds(connection: Connection) -> None:
 
 def errands_left(connection: Connection, longest_wait: float) -> int:
     """Without those on hosts that ask for a longer wait."""
-    resting = select(sites.c.name).where(sites.c.due_at > func.now() + timedelta(seconds=longest_wait))
+    resting = resting_longer_than(longest_wait)
     return connection.execute(select(func.count()).where(_WAITING, source_links.c.site.not_in(resting))).scalar_one()

@@ -2,11 +2,10 @@
 
 import asyncio
 import logging
-import time
 
 from sqlalchemy import Connection, Text, cast, func, select, update
 
-from geosearch.manners import Elsewhere, Gate, Manners, NotYet
+from geosearch.manners import Elsewhere, Gate, Manners, NotYet, work_through
 from geosearch.monitor.articles import not_stored, save_articles
 from geosearch.monitor.collection.enclosures import miss_enclosure, take_enclosure
 from geosearch.monitor.collection.errands import Errand, store_errands, waiting_errands
@@ -23,11 +22,9 @@ from geosearch.text.secrets import redact
 
 log = logging.getLogger(__name__)
 
-_SECONDS = 2
 _CONSIDERED = 20
 _PAUSE_BEFORE_RETRY = 1
 _ROUNDS_TRIED = 10
-_WILL_PASS = (Failure.UNREACHABLE, Failure.TIMEOUT, Failure.BROKEN, Failure.BUSY, Failure.SERVER_ERROR)
 _PAST_A_LIMIT = (Failure.TOO_LARGE, Failure.TIMEOUT)
 _NO_ARTICLES = "no articles were found on the page; its layout may have changed, or need XPath settings"
 
@@ -45,15 +42,8 @@ class CollectVisit:
     async def run(self) -> None:
         if not (waiting := await self._database.run(self._arrive)):
             return
-        deadline = time.monotonic() + _SECONDS
         try:
-            async with self._fetcher:
-                for errand in waiting:
-                    await self._advance(errand)
-                    if time.monotonic() > deadline:
-                        break
-        except NotYet:
-            pass
+            await work_through(self._fetcher, waiting, self._advance)
         finally:
             await asyncio.shield(self._database.run(self._store))
 
@@ -119,7 +109,7 @@ class CollectVisit:
             errand.tries += 1
             self._manners.pace.pause(_PAUSE_BEFORE_RETRY)
             return
-        will_retry = error.failure in _WILL_PASS and errand.failed_rounds < _ROUNDS_TRIED
+        will_retry = error.failure.may_be_an_outage and errand.failed_rounds < _ROUNDS_TRIED
         if errand.enclosures:
             miss_enclosure(errand, error, will_retry)
             self._keep_if_whole(errand)
