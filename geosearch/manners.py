@@ -67,7 +67,8 @@ class Manners:
     def save(self, connection: Connection) -> None:
         upsert(connection, robots_files, self._unsaved)
         self._unsaved = []
-        set_due(connection, self._site, self.pace.wait)
+        if self.pace.wait:
+            set_due(connection, self._site, self.pace.wait)
 
     def stay_on_site(self, url: str) -> None:
         if site_of(url) != self._site:

@@ -11,7 +11,7 @@ from geosearch.facts.claims import Claim, Subject, to_fact
 from geosearch.facts.english import read_english
 from geosearch.facts.fact import Fact
 from geosearch.facts.passages import Table, passages
-from geosearch.facts.quantities import ANY_FIGURE, chinese_quantities, english_quantities
+from geosearch.facts.quantities import chinese_quantities, english_quantities, may_hold_figure
 from geosearch.facts.regions import referent
 from geosearch.facts.tables import read_table
 from geosearch.facts.tokens import NOTHING, Token, has, tokenize, until
@@ -23,12 +23,12 @@ _LONGEST_TITLE = 300
 # A sentence with more is a table that has lost its shape.
 _MOST_AMOUNTS = 24
 # A number there has its unit elsewhere.
-_TABLE_CELL = re.compile(r"[|\t\u3000] ?\d|  \d|\d ?[|\t]")
+_TABLE_CELL = re.compile(r"\d(?: ?[|\t]|(?<=[|\t\u3000]\d)|(?<=[|\t\u3000 ] \d))")
 
 
 def extract_facts(text: str, *, title: str = "", published: date | None = None) -> list[Fact]:
     """Return the crop figures of a text in order, each once. "Last year" counts from the day it was published."""
-    if not any(ANY_FIGURE.search(each) or _TABLE_CELL.search(each) for each in (text, title)):
+    if not any(may_hold_figure(each) or _TABLE_CELL.search(each) for each in (text, title)):
         return []
     facts: dict[tuple[object, float], Fact] = {}
     for claim, sentence in _claims(text, title[:_LONGEST_TITLE], published):
@@ -51,7 +51,7 @@ def _claims(text: str, title: str, published: date | None) -> Iterator[tuple[Cla
     headline: Subject | None = None
     setting = Subject()
     for passage in passages(text):
-        if isinstance(passage, str) and not ANY_FIGURE.search(passage):
+        if isinstance(passage, str) and not may_hold_figure(passage):
             unread.append(passage)
             continue
         if headline is None:

@@ -62,10 +62,12 @@ _HEADING = re.compile(
     _FLAGS,
 )
 _HEADING_SCALES = {"1000": 1e3, "10000": 1e4, "000": 1e3}
-# Whatever holds a figure holds this.
-ANY_FIGURE = re.compile(
-    rf"[\d{_NUMERAL}多余餘] ?[吨噸斤亩畝担擔公千市英]|(?:\d|\b(?:{_any_of(SCALES)})\.?|[万亿千])[\s-]{{0,3}}{_UNIT}",
-    _FLAGS,
+# Most pages have no figure. A pattern is quick to tell that if it starts with a plain letter or set, and minds case.
+_UNIT_AFTER_NUMERAL = re.compile(
+    rf"[\d{_NUMERAL}多余餘](?: ?[吨噸斤亩畝担擔公千市英]|(?<=[\d万亿千])[\s-]{{0,3}}{_UNIT})", re.ASCII
+)
+_UNIT_AFTER_SCALE = re.compile(
+    rf"(?:{'|'.join(rf'{word}(?<![a-z]{word})' for word in SCALES)})\.?[\s-]{{0,3}}{_UNIT}", re.ASCII
 )
 
 
@@ -86,6 +88,11 @@ class Quantity(NamedTuple):
     @property
     def measure(self) -> Measure | None:
         return self.unit.measure if self.unit else None
+
+
+def may_hold_figure(text: str) -> bool:
+    lowered = text.lower()
+    return bool(_UNIT_AFTER_NUMERAL.search(lowered) or _UNIT_AFTER_SCALE.search(lowered))
 
 
 def chinese_quantities(text: str) -> Iterator[tuple[int, int, Quantity]]:

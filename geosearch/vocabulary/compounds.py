@@ -1,7 +1,7 @@
 """Tells a German compound (Maisanbau, Winterweizen) from a word that only has the same letters (Reise, Kreis)."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from geosearch.text.tokens import fold
 from geosearch.vocabulary.word_lists import words
@@ -16,12 +16,14 @@ def forms_compounds(name: str, language: str) -> bool:
     return language == "de" and name.isalpha() and not name.isupper()
 
 
+@lru_cache(maxsize=10_000)
 def rest_of_word(word: str, name: str) -> tuple[str, str]:
     """Return the folded letters before and after the name."""
     before, found, after = "".join(filter(str.isalpha, fold(word))).partition(fold(name))
     return (before, after) if found else ("", "")
 
 
+@lru_cache(maxsize=10_000)
 def is_compound_of(before: str, name: str, after: str) -> bool:
     """Whether the word is an inflection or a compound of the name in it. All three pieces are folded."""
     if len(name) >= _DISTINCTIVE:

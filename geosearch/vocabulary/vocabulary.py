@@ -15,7 +15,7 @@ from geosearch.vocabulary.word_lists import word_lists
 
 _LONGEST_NAME = 200
 # Narrower than `split_humps`, which would cut the pH of "soil pH" in two.
-_CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z][a-z])")
+_CAMEL_HUMP = re.compile("[A-Z](?<=[a-z].)(?=[a-z])")
 
 
 class Vocabulary:
@@ -44,7 +44,7 @@ class Vocabulary:
 
     def tags(self, text: str) -> list[str]:
         """Return the ids of the concepts that a text speaks of, most mentioned first."""
-        hits = self.finder().find(_CAMEL_HUMP.sub(" ", text))
+        hits = self.finder().find(_CAMEL_HUMP.sub(r" \g<0>", text))
         return [id for id, _ in Counter(hit.term for hit in hits).most_common()]
 
     def finder(self, ids: Iterable[str] | None = None, *, disguises: bool = False) -> Finder:
