@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from geosearch.search.matching import Matching
-from geosearch.search.sampling import Sample
+from geosearch.search.ranking import RANKED_WHOLE
+from geosearch.search.sampling import Part, Sample
 from geosearch.store.words import OF_SERVICE
 
 _MOST_COUNTED = 10_000
@@ -22,27 +23,32 @@ class Count(NamedTuple):
 
 def count(matching: Matching, sample: Sample) -> Count:
     if not sample.is_clearly_many:
-        services, rows, in_first = matching.execute(f"""
-            SELECT string_agg(service_id, ' '), (array_agg(row) FILTER (WHERE part = 0))::text,
-                count(*) FILTER (WHERE part = 0)
-            FROM ({_all(matching, sample)} LIMIT {_MOST_COUNTED + 1}) AS matches
+        first, *others = sample.parts
+        # World-wide layers are the quickest to count, but local ones that will all be ranked must be found anyway.
+        parts = sample.parts if first.matches <= RANKED_WHOLE else sample.parts[::-1]
+        in_first = f"FILTER (WHERE part = {parts.index(first)})"
+        services, rows, found = matching.execute(f"""
+            SELECT string_agg(service_id, ' '), (array_agg(row) {in_first})::text, count(*) {in_first}
+            FROM ({_all(matching, parts)} LIMIT {_MOST_COUNTED + 1}) AS matches
         """).one()
         by_service = Counter((services or "").split())
-        if by_service.total() <= _MOST_COUNTED:
+        is_exact = by_service.total() <= _MOST_COUNTED
+        if is_exact or (parts[0] is first and found <= _MOST_COUNTED):
             # Finding the first part's rows was most of the work, and the ranking need not do it again.
-            found = sample.parts[0]._replace(
-                matches=in_first, rows=f"ctid = ANY({matching.value(rows or '{}')}::tid[])"
-            )
-            return Count(by_service.total(), by_service, sample._replace(parts=[found, *sample.parts[1:]]))
+            first = first._replace(matches=found, rows=f"ctid = ANY({matching.value(rows or '{}')}::tid[])")
+            sample = sample._replace(parts=[first, *others])
+        if is_exact:
+            return Count(by_service.total(), by_service, sample)
     matched = round(sample.matches)
     return Count(max(_MOST_COUNTED + 1, round(matched, 2 - len(str(matched)))), None, sample)
 
 
 def facets(matching: Matching, sample: Sample) -> dict[str, dict[str, int]]:
     counts: dict[str, dict[str, int]] = {"type": {}, "health": {}}
+    matches = _all(matching, sample.parts)
     for type, health, layers in matching.execute(f"""
         SELECT type, health, sum(layers)::bigint
-        FROM (SELECT service_id, count(*) AS layers FROM ({_all(matching, sample)}) AS matches GROUP BY 1) AS counted
+        FROM (SELECT service_id, count(*) AS layers FROM ({matches}) AS matches GROUP BY 1) AS counted
         JOIN services ON id = service_id
         GROUP BY GROUPING SETS (type, health) ORDER BY 3 DESC, 1, 2
     """):
@@ -65,10 +71,10 @@ def in_services(matching: Matching, services: Sequence[str]) -> dict[str, int]:
     return {row.id: row[1] for row in counts}
 
 
-def _all(matching: Matching, sample: Sample) -> str:
-    """World-wide layers come first, being the quickest to count. OFFSET keeps the list of the dead to one reading."""
+def _all(matching: Matching, parts: Sequence[Part]) -> str:
+    """OFFSET keeps the list of the dead to one reading."""
     of_parts = (
-        f"SELECT service_id, ctid AS row, {number} AS part FROM layers WHERE {part.condition} AND {matching.condition}"
-        for number, part in enumerate(sample.parts)
+        f"SELECT service_id, ctid AS row, {number} AS part FROM layers WHERE {part.rows}"
+        for number, part in enumerate(parts)
     )
-    return f"SELECT * FROM ({' UNION ALL '.join(reversed([*of_parts]))} OFFSET 0) AS parts WHERE {matching.alive}"
+    return f"SELECT * FROM ({' UNION ALL '.join(of_parts)} OFFSET 0) AS parts WHERE {matching.alive}"

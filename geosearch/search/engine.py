@@ -19,9 +19,11 @@ _COMMONEST_CRS = ["CRS:84", "EPSG:4326", "EPSG:3857"]
 _LISTED_CRS = 10
 
 # The right index depends on the very words and box, and a helper process takes longer to start than a search.
+# By default the planner takes pages to be on disk, and would pass through a huge index to spare a few of them.
 _PREPARE = text("""
     SELECT set_config('statement_timeout', :milliseconds, true),
         set_config('plan_cache_mode', 'force_custom_plan', true),
+        set_config('random_page_cost', '0.3', true), set_config('seq_page_cost', '0.3', true),
         set_config('max_parallel_workers_per_gather', '0', true)
 """)
 

@@ -35,6 +35,8 @@ class Matching:
         self.has_words = self.has(words) if (words := query.wording.tsquery()) else "true"
         self.in_title = self.has(query.wording.tsquery_within("A")) if query.wording.wanted else "true"
         self.condition = " AND ".join([*self._on_layers(), *self._on_services()])
+        # IS TRUE hides it from the planner.
+        self.unindexed = f"({self.condition}) IS TRUE" if query.wording.wanted else self.condition
         # Apart from the other conditions, since it is cheaper to apply to the few layers that are left in the end.
         # Taken apart, each is read from an index alone.
         hidden_ids = " UNION ALL ".join(f"SELECT id FROM services WHERE {each}" for each in hidden)

@@ -20,6 +20,7 @@ from geosearch.store.layer_rows import LEAST_MERIT
 
 # Up to this many matches, widening saves less than it costs.
 FEW = 1500
+RANKED_WHOLE = 3 * FEW
 _ROUNDING = 1 + 1e-9
 _NO_OVERLAP = 1e-15
 
@@ -58,7 +59,7 @@ def rank_everything(connection: Connection, query: Query) -> list[Hit]:
 def _sources(matching: Matching, sample: Sample) -> list[Source]:
     *local, rest = sample.parts
     sources: list[Source] = [
-        _ByFit(matching) if part.matches > 3 * FEW else _Whole(matching, part, 1) for part in local
+        _ByFit(matching) if part.matches > RANKED_WHOLE else _Whole(matching, part, 1) for part in local
     ]
     fit = matching.best_fit_of_world if local else 1
     if rest.matches <= FEW:
@@ -77,7 +78,7 @@ class _Whole:
 
     def widen(self, to_beat: float) -> list[Hit]:
         self.bound = 0
-        return _top(self.matching, self.part.rows or f"{self.part.condition} AND {self.matching.condition}")
+        return _top(self.matching, self.part.rows)
 
 
 class _ByMerit:
@@ -92,9 +93,9 @@ class _ByMerit:
         matching = self._matching
         floor = max(next(self._floors), to_beat / self._factor / _ROUNDING**2)
         self.bound = self._factor * floor if floor > LEAST_MERIT else 0
-        # IS TRUE hides from the planner a condition that the title's nearly implies, and that it would count twice.
-        rest = f"({matching.condition}) IS TRUE" if matching.query.wording.wanted else matching.condition
-        return _top(matching, f"{self._part.condition} AND {matching.in_title} AND merit >= {floor} AND {rest}")
+        # The title's condition nearly implies the rest, which the planner would count twice.
+        best = f"{matching.in_title} AND merit >= {floor}"
+        return _top(matching, f"{self._part.condition} AND {best} AND {matching.unindexed}")
 
 
 class _ByFit:
@@ -114,17 +115,23 @@ class _ByFit:
 
 
 def _top(matching: Matching, condition: str) -> list[Hit]:
-    """A service's health scales all its layers alike, so it is looked up only for the best of each."""
-    query = matching.query
+    """Health only lowers a score, so it is looked up until there are enough hits that it leaves as they are."""
+    query, wanted = matching.query, _wanted(matching.query)
+    works = f"(SELECT {WORKS} FROM services WHERE services.id = service_id AND NOT {matching.hidden})"
     rows = matching.execute(f"""
-        SELECT placed.id, service_id, score * {WORKS}
-        FROM (
+        WITH placed AS (
             SELECT id, service_id, score, row_number() OVER (PARTITION BY service_id ORDER BY score DESC, id) AS place
             FROM (SELECT id, service_id, {matching.score} AS score FROM layers WHERE {condition}) AS matches
-        ) AS placed
-        JOIN services ON services.id = service_id
-        WHERE place <= {query.per_service or _wanted(query)} AND NOT {matching.hidden}
-        ORDER BY 3 DESC, 1 LIMIT {_wanted(query)}
+        ), listed AS MATERIALIZED (
+            SELECT * FROM placed WHERE place <= {query.per_service or wanted} ORDER BY score DESC
+        ), enough AS (
+            SELECT min(score) AS least FROM (SELECT score FROM listed WHERE {works} = 1 LIMIT {wanted}) AS unlowered
+            HAVING count(*) = {wanted}
+        ), scored AS MATERIALIZED (
+            SELECT id, service_id, score * {works} AS score FROM listed
+            WHERE score >= coalesce((SELECT least FROM enough), 0)
+        )
+        SELECT * FROM scored WHERE score IS NOT NULL ORDER BY score DESC, id LIMIT {wanted}
     """)
     return [Hit(*row) for row in rows]
 

@@ -11,19 +11,19 @@ _SAMPLED_PAGES = 400
 # A sample that promises this many, from this many pages, leaves no real doubt that there are over 10,000.
 _CLEARLY_MANY = 20_000
 _WELL_SPREAD = 30
-# Reading a layer takes about as long as passing this many in the spatial index.
-_ROW_COST = 6
+# Reading a layer takes about as long as passing this many in the spatial index, or in that of the words.
+_ROW_IN_BOXES, _ROW_IN_WORDS = 6, 10
 
 
 class Part(NamedTuple):
     """Between them the parts hold every match, and each has indexes of its own."""
 
     condition: str
+    # The same with the query's own, worded so that the planner sees only the indexes that are worth using.
+    rows: str
     matches: float
     # The highest merit of a sampled match with the words in its title. Only a few hundred layers will beat it.
     high_merit: float
-    # A condition that names the very rows that match, once they are known.
-    rows: str | None = None
 
 
 class Sample(NamedTuple):
@@ -53,8 +53,12 @@ def take_sample(matching: Matching) -> Sample:
         ) AS sampled
     """).one()
     counts, merits = in_parts[::2], in_parts[1::2]
-    parts = [Part(part, n / share, merit or 0) for part, n, merit in zip(matching.parts, counts, merits, strict=True)]
-    if matching.query.box and with_words * _ROW_COST > near_box:
-        parts[0] = parts[0]._replace(condition=matching.near)
+    parts = [
+        Part(part, f"{part} AND {matching.condition}", count / share, merit or 0)
+        for part, count, merit in zip(matching.parts, counts, merits, strict=True)
+    ]
+    if matching.query.box and with_words * _ROW_IN_BOXES > near_box:
+        rest = matching.condition if near_box * _ROW_IN_WORDS > with_words else matching.unindexed
+        parts[0] = parts[0]._replace(rows=f"{matching.near} AND {rest}")
     many = sum(part.matches for part in parts) >= _CLEARLY_MANY
     return Sample(parts, many and share < 1 and spread >= _WELL_SPREAD)

@@ -15,10 +15,10 @@ def as_json(rows: Collection[Any]) -> str:
     return orjson.dumps(rows, default=tuple).decode()
 
 
-def upsert(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
-    """Insert rows or, where their key is taken and they differ, update them."""
+def upsert(connection: Connection, table: Table, rows: Sequence[Row], order: str | None = None) -> None:
+    """Insert rows or, where their key is taken and they differ, update them. Unless told, it goes by their keys."""
     if rows:
-        connection.execute(_upsert(table, tuple(rows[0])), {"rows": as_json(rows)})
+        connection.execute(_upsert(table, tuple(rows[0]), order), {"rows": as_json(rows)})
 
 
 def append(connection: Connection, table: Table, rows: Sequence[Row]) -> Sequence[int]:
@@ -32,11 +32,11 @@ def append(connection: Connection, table: Table, rows: Sequence[Row]) -> Sequenc
 
 
 @cache
-def _upsert(table: Table, columns: tuple[str, ...]) -> TextClause:
+def _upsert(table: Table, columns: tuple[str, ...], order: str | None) -> TextClause:
     key = ", ".join(table.primary_key.columns.keys())
     names, old, new = (", ".join(f'{prefix}"{name}"' for name in columns) for prefix in ("", "old.", "excluded."))
     return text(f"""
         INSERT INTO {table.name} AS old ({names})
-        SELECT {names} FROM json_populate_recordset(NULL::{table.name}, :rows) ORDER BY {key}
+        SELECT {names} FROM json_populate_recordset(NULL::{table.name}, :rows) ORDER BY {order or key}
         ON CONFLICT ({key}) DO UPDATE SET ({names}) = ROW({new}) WHERE ROW({old}) IS DISTINCT FROM ROW({new})
     """)

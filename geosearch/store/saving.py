@@ -78,7 +78,8 @@ def save_services(connection: Connection, findings: Sequence[Finding]) -> None:
     changed_rows = (row for id in changed for row in by_id[id].layer_rows())
     listed: list[str] = []
     while batch := list(islice(changed_rows, _LAYERS_AT_ONCE)):
-        upsert(connection, layers, batch)
+        # A service's layers share their place and their words, so side by side they are read in fewer pages.
+        upsert(connection, layers, batch, order="service_id, position")
         listed += (row["id"] for row in batch)
     if revised:
         unlisted = layers.c.service_id == any_(_array(revised)), layers.c.id != all_(_array(listed))

@@ -38,6 +38,7 @@ def choose(store):
 
 def test_widening_gives_what_ranking_everything_gives(database, choose, monkeypatch):
     monkeypatch.setattr(ranking, "FEW", 0)
+    monkeypatch.setattr(ranking, "RANKED_WHOLE", 0)
     full_pages = 0
     for _ in range(120):
         query = Query.parse(
@@ -53,6 +54,22 @@ def test_widening_gives_what_ranking_everything_gives(database, choose, monkeypa
         assert found == [hit.id for hit in database.call(ranking.rank_everything, query)], query
         full_pages += len(found) == 5
     assert full_pages > 60
+
+
+@pytest.mark.parametrize("most_counted", [20, 250, 10_000])
+def test_the_rows_that_counting_found_rank_alike_wherever_it_stopped(database, choose, monkeypatch, most_counted):
+    monkeypatch.setattr(counting, "_MOST_COUNTED", most_counted)
+    for _ in range(30):
+        query = Query.parse(Settings(), choose.choice(WORDS), bbox=",".join(map(str, any_box(choose))))
+        found = [feature.id for feature in database.call(search, query, 5).features]
+        assert found == [hit.id for hit in database.call(ranking.rank_everything, query)], query
+
+
+def test_a_short_page_is_the_start_of_the_whole_list(database, choose):
+    whole = database.call(search, Query.parse(Settings(), "soil", limit=1000), 5).features
+    assert {feature.properties.health for feature in whole} == {"fast", "broken"}
+    for limit in (1, 10, 40, len(whole) - 1):
+        assert database.call(search, Query.parse(Settings(), "soil", limit=limit), 5).features == whole[:limit]
 
 
 def test_a_count_from_a_sample_is_marked_and_near(database, choose, monkeypatch):
