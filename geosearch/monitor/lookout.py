@@ -11,7 +11,7 @@ from geosearch.monitor.areas import Area
 from geosearch.monitor.documents import Document
 from geosearch.monitor.watches import Criteria
 from geosearch.ogc.boxes import overlap
-from geosearch.text.sentences import sentence_around
+from geosearch.text.sentences import count_sentence_ends, sentence_around
 from geosearch.vocabulary import Vocabulary
 
 _LISTED_PLACES = 10
@@ -33,11 +33,19 @@ class Sighting(NamedTuple):
     def terms(self) -> list[str]:
         return list(dict.fromkeys(hit.term for hit in self.hits))
 
-    def key(self, term: str | None = None) -> int:
+    def marks(self, term: str | None = None) -> set[int]:
         """A sentence that was told is never told again. One that was only seen may be, for a term that is new."""
-        said = f"{self.document.url.partition('://')[2]} {self.document.layer} {' '.join(self.sentence.split())}"
-        said += f"\n{term}" if term else ""
-        return int.from_bytes(blake2b(said.encode(), digest_size=8).digest(), signed=True)
+        document = self.document
+        said = " ".join(self.sentence.split()) + (f"\n{term}" if term else "")
+        places = [document.url.partition("://")[2], *([f"all of {document.site}"] if self._may_be_a_menu else [])]
+        digests = (blake2b(f"{place} {document.layer} {said}".encode(), digest_size=8).digest() for place in places)
+        return {int.from_bytes(digest, signed=True) for digest in digests}
+
+    @property
+    def _may_be_a_menu(self) -> bool:
+        """Menus and footers stand on every page of a site, and are no whole sentences."""
+        is_title = self.sentence in self.document.title and self.start < len(self.document.title)
+        return self.document.kind == About.PAGE and not is_title and not count_sentence_ends(self.sentence)
 
     def catch(self, hit: Hit) -> Catch:
         start, end = hit.start - self.start, min(hit.end, self.end) - self.start

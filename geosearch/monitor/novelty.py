@@ -18,16 +18,17 @@ def untold(connection: Connection, watch_id: int, lookout: Lookout, documents: S
     sightings = [each for document in documents for each in lookout.sightings(document)]
     if not sightings:
         return []
-    keys = [key for each in sightings for key in (each.key(), *map(each.key, each.terms))]
+    keys = [key for each in sightings for key in each.marks().union(*map(each.marks, each.terms))]
     before = set(connection.scalars(_SEEN, {"watch": watch_id, "keys": keys}))
     seen = set(before)
     new: list[Sighting] = []
     for each in sightings:
-        if each.key() not in seen and (hits := [hit for hit in each.hits if each.key(hit.term) not in seen]):
+        hits = [hit for hit in each.hits if seen.isdisjoint(each.marks(hit.term))]
+        if hits and seen.isdisjoint(each.marks()):
             new.append(each._replace(hits=hits))
-            seen.update(map(each.key, each.terms))
+            seen.update(*map(each.marks, each.terms))
     told = list(_first_of_each_term(new))
-    seen.update(each.key() for each, _ in told)
+    seen.update(*(each.marks() for each, _ in told))
     connection.execute(_SEE, {"watch": watch_id, "keys": list(seen - before)})
     return [each.catch(hit) for each, hit in told]
 

@@ -54,3 +54,7 @@ def status_error(status: int) -> FetchError:
     if status in (429, 503):
         return FetchError(Failure.BUSY, f"HTTP {status}: the server is busy")
     return FetchError(Failure.SERVER_ERROR if status >= 500 else Failure.CLIENT_ERROR, f"HTTP {status}")
+
+
+def too_many_redirects(most: int) -> FetchError:
+    return FetchError(Failure.REDIRECT, f"more than {most} redirects (GEOSEARCH_MAX_REDIRECTS)")

@@ -88,7 +88,18 @@ def test_an_article_on_another_host_is_fetched_in_that_hosts_turn(web, api):
     rows("source", "add", site.route("/rss", feed((link, "Hail…"))).removeprefix("http://"), *LOOPBACK)
     rows("collect")
     assert other.paths == ["/robots.txt", "/story"]
-    assert "barley" in stored(api)[link]["concepts"]
+    assert "barley" in stored(api)[other.url("/story")]["concepts"]
+
+
+def test_an_article_that_two_links_redirect_to_is_stored_and_told_once(web, api):
+    site = web()
+    story = site.page("/story", f"<html><h1>Storm</h1><article><p>{'Hail flattened the barley. ' * 20}</p></article>")
+    rows("watch", "add", "w", "--term", "barley")
+    for name in ("a", "b"):
+        link = site.route(f"/go/{name}", redirect(story))
+        rows("source", "add", site.route(f"/rss/{name}", feed((link, "Hail…"))), *LOOPBACK)
+        rows("collect")
+    assert list(stored(api)) == [alert["url"] for alert in rows("alerts")] == [story]
 
 
 def test_an_endless_list_ends(web, api):
@@ -136,5 +147,5 @@ def test_a_source_whose_articles_are_all_closed_says_so(paper):
 def test_a_page_of_pictures_does_not_end_an_article():
     url = "https://example.org/1"
     errand = Errand(id=address_id(url), url=url, article=Item(url=url, title="Hail", text="One."), pages_read=1)
-    take_page(errand, ArticlePage(title="Hail", published=None, text="", next=f"{url}_3"))
+    take_page(errand, f"{url}_2", ArticlePage(title="Hail", published=None, text="", next=f"{url}_3"))
     assert errand.url == f"{url}_3"

@@ -48,6 +48,24 @@ def test_a_page_alerts_once_for_each_term_and_again_only_for_a_new_sentence(web,
     assert [alert["snippet"] for alert in rows("alerts", "--after", 2)] == ["The «drought» has ended."]
 
 
+def test_a_menu_alerts_once_for_its_site_and_hides_no_news(web, database):
+    rows("watch", "add", "w", "--term", "drought")
+    site = web()
+    menu = "<ul><li>Home</li><li>Drought monitor</li></ul>"
+    crawl(site.page("/0", f"<title>Home</title>{menu}"))
+    pages = [
+        "<title>Contact</title>{}",
+        "<title>News</title>{}The drought has ended.",
+        "<title>Drought monitor</title>{}",
+    ]
+    crawl(*(site.page(f"/{number}", page.format(menu)) for number, page in enumerate(pages, 1)))
+    assert sorted((alert["title"], alert["snippet"]) for alert in rows("alerts")) == [
+        ("Drought monitor", "«Drought» monitor"),
+        ("Home", "«Drought» monitor"),
+        ("News", "The «drought» has ended."),
+    ]
+
+
 def test_a_concept_is_found_in_any_language_and_a_veto_silences_its_sentence(alerts_for):
     rows("watch", "add", "w", "--concept", "干旱", "--veto", "goal")
     texts = "Die Dürre hält an.", "Their goal drought is over.", "A late goal. And then the drought came."

@@ -9,6 +9,7 @@ from geosearch.news import ArticlePage, Item, ItemList
 from geosearch.store.pages import address_id
 from geosearch.store.tables.monitoring import source_links
 from geosearch.text.media import MAX_MEDIA
+from geosearch.text.secrets import redact
 
 _MOST_ARTICLE_PAGES = 100
 _MOST_CHARACTERS = 2_000_000
@@ -35,13 +36,16 @@ def follow_list(connection: Connection, source_id: int, page: Errand, listed: It
     return [item for item in fresh.values() if item.complete]
 
 
-def take_page(errand: Errand, page: ArticlePage) -> None:
+def take_page(errand: Errand, url: str, page: ArticlePage) -> None:
     """Add one of an article's pages to it."""
     assert errand.article
     article = errand.article
     if not errand.pages_read:
         # A feed's date is exact, and a list's title is often cut short.
         first = {"title": page.title or article.title, "published": article.published or page.published}
+        # Each list may link to it through a redirect of its own. A signed address, though, would not open again.
+        if page.text and redact(url) == url:
+            first["url"] = url
         errand.article = article.model_copy(update=first | {"text": page.text or article.text, "problem": page.problem})
     elif not page.text or page.text not in article.text:
         errand.article = article.model_copy(update={"text": f"{article.text}\n\n{page.text}".strip()})

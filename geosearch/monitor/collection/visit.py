@@ -11,7 +11,7 @@ from geosearch.monitor.collection.enclosures import miss_enclosure, take_enclosu
 from geosearch.monitor.collection.errands import Errand, store_errands, waiting_errands
 from geosearch.monitor.collection.following import follow_list, take_page
 from geosearch.monitor.collection.rounds import reader_name
-from geosearch.net.failures import Failure, FetchError
+from geosearch.net.failures import Failure, FetchError, too_many_redirects
 from geosearch.net.fetcher import Fetcher, Response
 from geosearch.net.guard import read_access
 from geosearch.news import Item, ItemList, Selectors, read_article, read_list
@@ -68,7 +68,7 @@ class CollectVisit:
         except Elsewhere as redirect:
             errand.url, errand.redirects = redirect.url, errand.redirects + 1
             if errand.redirects > self._settings.max_redirects:
-                self._fail(errand, FetchError(Failure.REDIRECT, "too many redirects (GEOSEARCH_MAX_REDIRECTS)"))
+                self._fail(errand, too_many_redirects(self._settings.max_redirects))
         except FetchError as error:
             self._fail(errand, error)
         except NotYet:
@@ -85,7 +85,7 @@ class CollectVisit:
         if errand.enclosures:
             await asyncio.to_thread(take_enclosure, errand, response)
         elif errand.article:
-            take_page(errand, await asyncio.to_thread(read_article, *document))
+            take_page(errand, response.url, await asyncio.to_thread(read_article, *document))
         else:
             self._take_list(errand, await asyncio.to_thread(read_list, *document))
         self._keep_if_whole(errand)
