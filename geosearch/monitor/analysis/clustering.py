@@ -59,7 +59,7 @@ class Signature(NamedTuple):
 
 def cluster(new: Sequence[Signature], topics: Sequence[Signature]) -> list[tuple[list[int], list[int]]]:
     """Return each group's indexes among the new, and among the topics. New articles may show two topics to be one."""
-    from sklearn.cluster import AgglomerativeClustering
+    from scipy.cluster.hierarchy import fcluster, linkage
 
     near: list[int] = []
     if topics:
@@ -69,11 +69,10 @@ def cluster(new: Sequence[Signature], topics: Sequence[Signature]) -> list[tuple
     items = [*new, *(topics[index] for index in near)]
     if len(items) == 1:
         return [([0], [])]
-    clustering = AgglomerativeClustering(
-        None, metric="precomputed", linkage="average", distance_threshold=1 - _LEAST_SIMILARITY
-    )
+    distances = 1 - _similarities(items, items)[np.triu_indices(len(items), 1)]
+    tree = linkage(distances.clip(0), "average")
     groups: defaultdict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for index, label in enumerate(clustering.fit_predict(1 - _similarities(items, items))):
+    for index, label in enumerate(fcluster(tree, 1 - _LEAST_SIMILARITY, "distance")):
         if index < len(new):
             groups[label][0].append(index)
         else:
