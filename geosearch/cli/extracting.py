@@ -9,7 +9,7 @@ from geosearch.cli.output import counted, print_record, tell
 from geosearch.errors import GeosearchError
 from geosearch.facts import Fact, extract_facts
 from geosearch.news import read_article
-from geosearch.text.terms import decode_text
+from geosearch.text.files import decode_text
 
 _MARKUP = re.compile(rb"<(?:!doctype html|html|head|body|table|article|div|p|h1)[\s>]", re.IGNORECASE)
 

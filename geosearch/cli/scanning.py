@@ -8,9 +8,9 @@ from geosearch.cli.inputs import Sources, naming, terms_in
 from geosearch.cli.output import counted, print_json, print_lines, tell
 from geosearch.errors import GeosearchError
 from geosearch.matching import Hit, Matcher
+from geosearch.text.files import decode_text
 from geosearch.text.pdf import Problem, is_pdf, read_pdf
 from geosearch.text.sentences import sentence_around
-from geosearch.text.terms import decode_text
 
 _CONTEXT = 30
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from geosearch.text.terms import cells_of, decode_text
+from geosearch.text.files import cells_of, list_text
 from geosearch.text.urls import typed_urls
 
 _MAX_LINE = 100_000
@@ -16,8 +16,7 @@ class AddressList(NamedTuple):
 
 def read_addresses(data: bytes) -> AddressList:
     """Return the addresses as typed, and the numbers of the lines that hold none, a title and header aside."""
-    text = re.sub("[\ufeff\0]", "", decode_text(data))
-    numbered = ((number, line.strip()) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1))
+    numbered = ((number, line.strip()) for number, line in enumerate(list_text(data).split("\n"), 1))
     lines = {number: line[:_MAX_LINE] for number, line in numbered if line.strip(',;"\t ') and line[0] != "#"}
     separator = _separator([line for line in lines.values() if "." in line or "://" in line])
     rows = {number: cells_of(line, separator) for number, line in lines.items()}

@@ -9,6 +9,7 @@ from geosearch.text.terms import read_terms
     [
         *((["玉米", "Dürre", "🌾 oat"], encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le")),
         *((terms, "gbk") for terms in (["玉米"], ["布病", "大麦"], ["H5N1", "非洲猪瘟", "oat"])),
+        ([*(f"wheat {number}" for number in range(20)), "小麦"], "gbk"),
         *((terms, "cp1252") for terms in (["Dürre"], ["sequía"], ["maïs", "Öl"], ["blé", "Größe"])),
     ],
 )
