@@ -12,7 +12,7 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, IPvAnyNetwork, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from geosearch.errors import GeosearchError
+from geosearch.errors import GeosearchError, complaint
 
 
 def _default_home() -> Path:
@@ -111,4 +111,4 @@ def load_settings(**flags: Any) -> Settings:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
         source = f"--{name.replace('_', '-')}" if name in given else f"GEOSEARCH_{name.upper()}"
-        raise GeosearchError(f"{source}: {problem['msg'].removeprefix('Value error, ')}") from None
+        raise GeosearchError(f"{source}: {complaint(problem)}") from None

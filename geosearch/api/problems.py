@@ -10,7 +10,7 @@ from psycopg.errors import QueryCanceled
 from pydantic import BaseModel, BeforeValidator, Field
 from sqlalchemy.exc import DataError, OperationalError, TimeoutError
 
-from geosearch.errors import BadParameter, GeosearchError, NotFound
+from geosearch.errors import BadParameter, GeosearchError, NotFound, complaint
 from geosearch.ogc.where import UnclearPlace
 from geosearch.text.places import Place
 
@@ -55,7 +55,7 @@ def explain_errors(app: FastAPI) -> None:
         name = next((part for part in first["loc"][1:] if isinstance(part, str)), "body")
         if first["type"] == "extra_forbidden":
             return await answer(request, BadParameter(name, "not supported here; /openapi.json lists what is"))
-        problem = first["msg"].removeprefix("Value error, ")
+        problem = complaint(first)
         example = _example(app.openapi(), name)
         return await answer(request, BadParameter(name, f"{problem}, such as {name}={example}" if example else problem))
 

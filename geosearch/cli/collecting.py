@@ -3,7 +3,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from geosearch.cli.output import Progress, counted, print_records, tell
-from geosearch.errors import GeosearchError
+from geosearch.errors import GeosearchError, complaint
 from geosearch.jobs.foreground import run_collection
 from geosearch.monitor.collection import sources
 from geosearch.monitor.collection.sources import Source
@@ -22,7 +22,7 @@ def add_source(
         selectors = Selectors(**xpaths)
     except ValidationError as error:
         problem = error.errors()[0]
-        raise GeosearchError(f"--{problem['loc'][0]}: {problem['msg'].removeprefix('Value error, ')}") from None
+        raise GeosearchError(f"--{problem['loc'][0]}: {complaint(problem)}") from None
     print_records([call_once(sources.add_source, settings, url, name, selectors)], _describe, as_json)
 
 

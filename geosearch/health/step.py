@@ -6,7 +6,7 @@ from geosearch.health.checkup import Check, Checkup, Depth
 from geosearch.health.sampling import choose_sample, fault_in_sample
 from geosearch.manners import Elsewhere
 from geosearch.net.bodies import Limits
-from geosearch.net.failures import Failure, FetchError
+from geosearch.net.failures import Failure, FetchError, too_many_redirects
 from geosearch.net.fetcher import Admit, Fetcher, Response
 from geosearch.ogc.addresses import asks_for_capabilities, capabilities_request, identity, normal_form, service_address
 from geosearch.ogc.clues import Clue
@@ -176,7 +176,7 @@ class Step:
         checkup.queue[0] = url
         checkup.redirects += 1
         if checkup.redirects > most:
-            self._fail(FetchError(Failure.REDIRECT, f"more than {most} redirects (GEOSEARCH_MAX_REDIRECTS)"))
+            self._fail(too_many_redirects(most))
 
     def _fail(self, error: FetchError) -> None:
         checkup, failure, self.error = self.checkup, error.failure, error

@@ -21,15 +21,15 @@ CATCH_UP = {"max_delay": float("inf")}
 
 _NIGHTLY = "30 2 * * *"
 
-Work = Callable[[Connection, datetime], None]
+Chore = Callable[[Connection, datetime], None]
 
 
 def add_schedules(app: App, database: Database, settings: Settings) -> None:
-    def add(name: str, cron: str | None, work: Work) -> None:
+    def add(name: str, cron: str | None, chore: Chore) -> None:
         # A task that is switched off here may still be queued by a worker where it is on.
         @app.task(name=name, queue=QUEUE, lock=QUEUE, retry=RetryStrategy(max_attempts=5, wait=2))
         async def task(timestamp: int) -> None:
-            await database.run(work, datetime.fromtimestamp(timestamp, UTC))
+            await database.run(chore, datetime.fromtimestamp(timestamp, UTC))
 
         if cron:
             app.periodic(cron=cron)(task)

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, Field, computed_field
 from sqlalchemy import Connection, Select, select
 
-from geosearch.errors import NotFound
+from geosearch.monitor.watches import watch_id
 from geosearch.store.blocks import is_blocked
 from geosearch.store.paging import Slice, one_slice
 from geosearch.store.tables.monitoring import alerts, watches
@@ -70,7 +70,5 @@ def alerts_query() -> Select[*tuple[Any, ...]]:
 def list_alerts(connection: Connection, watch: str | None, after: int, limit: int, offset: int) -> Slice[Alert]:
     query = alerts_query().where(alerts.c.id > after).order_by(alerts.c.id.desc())
     if watch:
-        if not (id := connection.scalar(select(watches.c.id).where(watches.c.name == watch))):
-            raise NotFound(f"there is no watch {watch!r}; `geosearch watch list` shows them")
-        query = query.where(alerts.c.watch_id == id)
+        query = query.where(alerts.c.watch_id == watch_id(connection, watch))
     return one_slice(connection, query, Alert, limit, offset)

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, Self
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, delete, func, select, update
+from sqlalchemy import Connection, Row, Select, delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from geosearch.errors import BadParameter, NotFound
@@ -72,8 +72,7 @@ def change_watch(
 ) -> Watch:
     """With new criteria it looks back again. What it has told of already, it does not repeat."""
     # Two changes at once must not undo each other.
-    connection.execute(select(watches.c.id).where(watches.c.name == name.strip()).with_for_update(key_share=True))
-    row = _row(connection, name)
+    row = _row(connection, name, select(watches).with_for_update(key_share=True))
     before = Criteria.model_validate(row.criteria)
     # A new place replaces a box, and a new box a place.
     area = {"place": None, "bbox": None} if changes.get("place") or changes.get("bbox") else {}
@@ -88,11 +87,11 @@ def change_watch(
 
 def remove_watch(connection: Connection, name: str) -> None:
     """Its alerts go with it."""
-    connection.execute(delete(watches).where(watches.c.id == _row(connection, name).id))
+    connection.execute(delete(watches).where(watches.c.id == watch_id(connection, name)))
 
 
 def get_watch(connection: Connection, name: str) -> Watch:
-    return _watch(connection, _row(connection, name))
+    return _watch(connection, _row(connection, name, select(watches)))
 
 
 def list_watches(connection: Connection) -> list[Watch]:
@@ -100,8 +99,12 @@ def list_watches(connection: Connection) -> list[Watch]:
     return [watch.model_copy(update={"terms": watch.terms[:_LISTED_TERMS]}) for watch in found]
 
 
-def _row(connection: Connection, name: str) -> Row[*tuple[Any, ...]]:
-    if row := connection.execute(select(watches).where(watches.c.name == name.strip())).first():
+def watch_id(connection: Connection, name: str) -> int:
+    return int(_row(connection, name, select(watches.c.id)).id)
+
+
+def _row(connection: Connection, name: str, query: Select[*tuple[Any, ...]]) -> Row[*tuple[Any, ...]]:
+    if row := connection.execute(query.where(watches.c.name == name.strip())).first():
         return row
     raise NotFound(f"there is no watch {name!r}; `geosearch watch list` shows them")
 

@@ -15,7 +15,7 @@ import aiohttp
 from geosearch import __version__
 from geosearch.net.bodies import Limits, peek, read_body
 from geosearch.net.connections import Connection
-from geosearch.net.failures import Failure, FetchError, status_error
+from geosearch.net.failures import Failure, FetchError, status_error, too_many_redirects
 from geosearch.net.guard import Access
 from geosearch.net.pace import Pace, retry_after
 from geosearch.settings import Settings
@@ -155,7 +155,7 @@ class Fetcher:
         if hop in earlier:
             raise FetchError(Failure.REDIRECT, "the redirects go round in a circle")
         if len(earlier) > redirects:
-            raise FetchError(Failure.REDIRECT, f"more than {redirects} redirects (GEOSEARCH_MAX_REDIRECTS)")
+            raise too_many_redirects(redirects)
 
     async def _wait_for_turn(self, url: str) -> Pace:
         pace = self.paces[site_of(url)]

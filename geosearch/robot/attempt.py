@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy.exc import OperationalError
 
 from geosearch.manners import Barred, Elsewhere, Gate, Manners, NotYet
-from geosearch.net.failures import Failure, FetchError
+from geosearch.net.failures import Failure, FetchError, too_many_redirects
 from geosearch.net.fetcher import Fetcher
 from geosearch.ogc.clues import Clue
 from geosearch.ogc.pointers import clues_written_in
@@ -142,7 +142,7 @@ class Attempt:
     def _hand_over(self, url: str) -> None:
         entry = self.entry
         if entry.redirects >= self.settings.max_redirects:
-            self._fail(FetchError(Failure.REDIRECT, f"more than {entry.redirects} redirects (GEOSEARCH_MAX_REDIRECTS)"))
+            self._fail(too_many_redirects(self.settings.max_redirects))
         else:
             # Subtitles that lead to a site's front page must not take that page's place.
             id = id_of(f"{entry.id} {url}") if entry.role == Role.SUBTITLES else 0

@@ -11,7 +11,7 @@ from typing import BinaryIO
 from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection, text
 
-from geosearch.errors import GeosearchError
+from geosearch.errors import GeosearchError, complaint
 from geosearch.ogc.addresses import capabilities_request
 from geosearch.store.database import Database
 from geosearch.store.records import ServiceRecord
@@ -133,4 +133,4 @@ def _problem(error: ValueError) -> str:
         return "it is not in UTF-8; save the file as UTF-8"
     if not first["loc"]:
         return "each line must be one service, as a JSON object"
-    return f"{'.'.join(map(str, first['loc']))}: {first['msg'].removeprefix('Value error, ')}"
+    return f"{'.'.join(map(str, first['loc']))}: {complaint(first)}"
