@@ -102,7 +102,7 @@ def test_the_stored_names_are_folded_as_queries_are():
     gazetteer = load_gazetteer()
     for place in gazetteer.places.values():
         for name in filter(None, [place.name, place.name_zh]):
-            assert place.id in gazetteer.names.get(name_key(name), {}), "Run scripts/build-gazetteer.py"
+            assert place.id in gazetteer.names.get(name_key(name), {}), "Run python -m scripts.gazetteer"
 
 
 @pytest.mark.parametrize(

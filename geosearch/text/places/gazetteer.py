@@ -1,4 +1,4 @@
-"""Loads the bundled places, which scripts/build-gazetteer.py writes."""
+"""Loads the bundled places, which `python -m scripts.gazetteer` writes."""
 
 import gzip
 import json
