@@ -15,7 +15,7 @@ from sqlalchemy.exc import DBAPIError
 from geosearch import __version__
 from geosearch.errors import GeosearchError
 from geosearch.store.backup_file import CHUNK, MANIFEST, Manifest, SavedTable, member_of, new_archive
-from geosearch.store.database import Database
+from geosearch.store.database import Database, first_line
 from geosearch.store.tables import metadata
 
 Cursor = psycopg.Cursor[Any]
@@ -67,13 +67,11 @@ def explaining(outcome: str) -> Iterator[None]:
         yield
     except (psycopg.Error, DBAPIError) as error:
         cause = error.orig if isinstance(error, DBAPIError) else error
-        # Later lines quote rows, which may hold keys.
-        reason = str(cause).strip().partition("\n")[0]
         if isinstance(cause, psycopg.errors.DiskFull):
             cure = "make room on the database's disk"
         else:
             cure = "mend what the database's log reports"
-        raise GeosearchError(f"{outcome} ({reason}): {cure}, and try again") from None
+        raise GeosearchError(f"{outcome} ({first_line(error)}): {cure}, and try again") from None
 
 
 def _write(cursor: Cursor, archive: ZipFile) -> Manifest:

@@ -89,6 +89,7 @@ def call_once(work: Callable[Concatenate[Connection, P], T], *args: P.args, **kw
 
 
 def first_line(error: DBAPIError | psycopg.Error) -> str:
+    """Later lines quote rows, which may hold keys."""
     return str(error.orig if isinstance(error, DBAPIError) else error).strip().partition("\n")[0]
 
 
