@@ -24,6 +24,10 @@ from urllib.parse import quote
 
 from testweb import fresh_geosearch
 
+from geosearch.facts import extract_facts
+from geosearch.ogc.readings import read_document
+from geosearch.text.places import places_in
+
 MB = 2**20
 MOST_MEMORY = 2048 * MB
 MOST_SECONDS = 120
@@ -239,8 +243,32 @@ def watches(environment):
         row(f"watch of {number:,} terms", run(environment, "watch", "add", number, "--terms", terms), wanted)
 
 
+def repetition(_):
+    """Ten times the text must take about ten times as long."""
+
+    def linked(path):
+        read_document("http://a.example/", f'<a href="/{path}">a</a>'.encode() * 400)
+
+    def seconds(read, text):
+        began = time.process_time()
+        read(text)
+        return time.process_time() - began
+
+    readers = (
+        (extract_facts, ["1", "一", "|", "U.S. ", "5 t, ", "1吨"], 50_000),
+        (places_in, ["河南", "朝阳、", "Chad ", "A", "A."], 50_000),
+        (linked, ["iso"], 2600),
+    )
+    for read, pieces, times in readers:
+        for piece in pieces:
+            read(piece * 10)
+            few, many = seconds(read, piece * (times // 10)), seconds(read, piece * times)
+            case = f"{read.__name__} on {piece.replace('|', '¦')!r} {times:,} times, {many / few:.0f} times a tenth's"
+            row(case, Result("linear", many), "linear", holds=many < 25 * few)
+
+
 def main():
-    groups = {group.__name__: group for group in (pace, sizes, fetches, crawls, queries, watches)}
+    groups = {group.__name__: group for group in (pace, sizes, fetches, crawls, queries, watches, repetition)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=groups, default=groups)
     names = parser.parse_args().only

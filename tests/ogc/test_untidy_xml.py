@@ -99,3 +99,10 @@ def test_no_entity_is_expanded_or_fetched(tmp_path):
     doctype = f"""<!DOCTYPE WMS_Capabilities SYSTEM "{(tmp_path / "types.dtd").as_uri()}" [
         <!ENTITY file SYSTEM "{(tmp_path / "secret").as_uri()}"><!ENTITY e0 "ha">{laughs}]>"""
     assert read(doctype + titled("&file; &outer; &e9;")).layers[0].title == "&file; &outer; &e9;"
+
+
+@pytest.mark.parametrize("really", ["gbk", "utf-8"])
+def test_gbk_that_is_valid_utf_8_by_chance_is_told_from_utf_8_that_is_declared_as_gbk(really):
+    data = titled("水位", "GBK").encode(really)
+    assert data.decode("utf-8")
+    assert read_service(data).layers[0].title == "水位"

@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from geosearch.text.places import place_by_id, places_in, wider_places
@@ -69,10 +67,3 @@ def test_wider_places_end_with_the_country():
     assert [place.id for place in wider_places(place_by_id("410100"))] == ["CN-HA", "CN"]
     assert wider_places(place_by_id("CN")) == []
     assert place_by_id("nowhere") is None
-
-
-@pytest.mark.parametrize("piece", ["河南", "朝阳、", "Chad ", "A", "A."])
-def test_repetitive_text_is_quick(piece):
-    started = time.process_time()
-    places_in(piece * 10_000)
-    assert time.process_time() - started < 5
