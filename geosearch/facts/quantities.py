@@ -64,11 +64,9 @@ _HEADING = re.compile(
 _HEADING_SCALES = {"1000": 1e3, "10000": 1e4, "000": 1e3}
 # Most pages have no figure. A pattern is quick to tell that if it starts with a plain letter or set, and minds case.
 _UNIT_AFTER_NUMERAL = re.compile(
-    rf"[\d{_NUMERAL}多余餘](?: ?[吨噸斤亩畝担擔公千市英]|(?<=[\d万亿千])[\s-]{{0,3}}{_UNIT})", re.ASCII
+    rf"[\d{_NUMERAL}多余餘](?: ?[吨噸斤亩畝担擔公千市英]|(?<=[\d万亿千])[\s-]{{0,3}}{_UNIT})"
 )
-_UNIT_AFTER_SCALE = re.compile(
-    rf"(?:{'|'.join(rf'{word}(?<![a-z]{word})' for word in SCALES)})\.?[\s-]{{0,3}}{_UNIT}", re.ASCII
-)
+_UNIT_AFTER_SCALE = re.compile(rf"(?:{'|'.join(rf'{word}(?<![a-z]{word})' for word in SCALES)})\.?[\s-]{{0,3}}{_UNIT}")
 
 
 class Unit(NamedTuple):

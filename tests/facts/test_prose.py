@@ -19,6 +19,9 @@ def read(text, **options):
         ("夏粮产量50万吨，其中小麦45万吨。", ["None None summer grain 500000 t", "None None wheat 450000 t"]),
         ("油菜面积比上年增加3万亩，达到30万亩。", ["None None rapeseed 20000 ha"]),
         ("棉花产量由2010年的5万吨增至2020年的8万吨。", ["None 2010 cotton 50000 t", "None 2020 cotton 80000 t"]),
+        ("大豆播种面积９００公顷。", ["None None soybean 900 ha"]),
+        ("Oat output was 5\xa0million\u2009tonnes.", ["None None oat 5000000 t"]),
+        ("Oat output was 5m tonnes.", ["None None oat 5000000 t"]),
         ("廣東稻穀產量1100萬噸。", ["廣東 None rice 11000000 t"]),
         ("河南滑县的150万亩小麦长势良好。", ["河南滑县 None wheat 100000 ha"]),
         (
