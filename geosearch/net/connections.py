@@ -2,7 +2,6 @@
 
 import socket
 import ssl
-import time
 from functools import cache
 from ipaddress import ip_address
 from urllib.request import getproxies_environment, proxy_bypass
@@ -13,6 +12,7 @@ from yarl import URL
 
 from geosearch.net.failures import Failure, FetchError
 from geosearch.net.guard import Access, refusal, resolve
+from geosearch.net.timing import TimedAnswer
 from geosearch.text.urls import host_and_port
 
 # Shorter than the five seconds after which common servers drop an idle connection.
@@ -20,17 +20,6 @@ _KEEPALIVE = 4
 _TIMEOUT = aiohttp.ClientTimeout(sock_connect=10)
 _LONGEST_HEADER = 65_536
 _LOCAL_NAMES = (".localhost", ".local", ".internal", ".home.arpa")
-
-
-class TimedAnswer(aiohttp.ClientResponse):
-    seconds_to_first_byte: float
-
-    async def start(self, connection: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
-        """aiohttp calls this once it has connected and sent the request, and it returns with the headers."""
-        sent = time.monotonic()
-        await super().start(connection)
-        self.seconds_to_first_byte = time.monotonic() - sent
-        return self
 
 
 class Connection:
