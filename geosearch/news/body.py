@@ -29,8 +29,8 @@ _ARTICLE = re.compile(
 _HIDDEN = re.compile(r"display\s?:\s?none|visibility\s?:\s?hidden", re.IGNORECASE)
 _ASIDES = re.compile(r"\b(?:jammer|pstatus|signature|sign|sharedaddy)\b")
 _TOOLS = re.compile(
-    r"(?:[\W\d]|[上下前后後首尾末]一?[页頁]|[共第]\d+[页頁]|[当當]前|页次|[转轉]到|打印(?:本页|此页)?"
-    r"|关闭(?:窗口|本页)?|返回(?:顶部|列表)|字[体号]|[大中小]|分享到?|扫一扫在手机打开当前页|pages?|of|next|previous|prev|first|last|print|share)++",
+    r"(?>(?:[\W\d]|[上下前后後首尾末]一?[页頁]|[共第]\d+[页頁]|[当當]前|页次|[转轉]到|打印(?:本页|此页)?"
+    r"|关闭(?:窗口|本页)?|返回(?:顶部|列表)|字[体号]|[大中小]|分享到?|扫一扫在手机打开当前页|pages?|of|next|previous|prev|first|last|print|share)+)",
     re.IGNORECASE,
 )
 _POINTER = re.compile(

@@ -15,7 +15,7 @@ _LONGEST_LINE = 100_000
 _COMMENT = re.compile(r'^[\s"]*#.*|^sep=.$|^```.*|\s#\s[^"]*$')
 # The comma of 2,4-D separates nothing.
 _SEPARATOR = re.compile(r"[\t;；，、]|(?<!\d),|,(?!\d)")
-_QUOTED_CELL = re.compile(r'(?<![^\n\t,;])"(?:[^"]|""){0,2000}+"(?![^\n\t,;])')
+_QUOTED_CELL = re.compile(r'(?<![^\n\t,;])"(?>(?:[^"]|""){0,2000})"(?![^\n\t,;])')
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"|“(.*)”|\'(.*)\'')
 
 

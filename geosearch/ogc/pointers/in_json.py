@@ -13,7 +13,7 @@ _HOLDER = re.compile(
 _DESCRIPTION = re.compile(r"protocol|\w*_?typ(?:e|ename)?|format|conformsto|code|class|name|title")
 _WHOLE = re.compile(r"(?:https?:/|\.{0,2})/\S*|[\w./-]+\.json")
 # Where an address is expected, it may lack the first slash, or have spaces between the words of a name.
-_HELD = re.compile(rf"{BARE_PATH}(?:\?\S*)?|https?://[^\s/]++/(?:[^\s,;]++| (?!https?:)(?=\w)){{1,40}}+")
+_HELD = re.compile(rf"{BARE_PATH}(?:\?\S*)?|https?://[^\s/]++/(?>(?:[^\s,;]++| (?!https?:)(?=\w)){{1,40}})")
 _MAX_LABEL = 200
 
 

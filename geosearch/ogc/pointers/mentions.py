@@ -15,8 +15,8 @@ _NAME = r"[^\W\x00-\x7f][\w.-]{0,60}"
 _RESUMES = r"/|[?&]\w{1,40}=|\.(?:map|qg[sz])"
 _RESUMES_AS_SERVICE = r"(?:/[\w.-]{1,60}+)?/(?:(?:Map|Feature|Image)Server|wms|wfs|ows)"
 _WRITTEN = re.compile(
-    rf"https?://(?:{_ASCII}{{1,8000}}+|(?:{_LETTER}){{1,200}}+"
-    rf"|(?<![A-Za-z]){_NAME}(?={_RESUMES})|{_NAME}(?={_RESUMES_AS_SERVICE})){{1,50}}+"
+    rf"https?://(?>(?:{_ASCII}{{1,8000}}+|(?>(?:{_LETTER}){{1,200}})"
+    rf"|(?<![A-Za-z]){_NAME}(?={_RESUMES})|{_NAME}(?={_RESUMES_AS_SERVICE})){{1,50}})"
 )
 # A path without a leading slash looks like much else, so it counts only where an address is expected.
 BARE_PATH = r"(?!(?:image|text|application)/)[\w-]{1,100}+/[\w./-]{0,200}+"
