@@ -44,9 +44,10 @@ $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	@touch $@ $(RUNNABLE)
 
 # The catalogue servers that the tests crawl need older libraries than geosearch does.
+# Their SQLAlchemy has no wheel for Python 3.13, and builds without a compiler.
 $(PEERS)/installed: tests/support/peers/requirements.txt | $(BIN)/pip
 	@scripts/create-venv $(PYTHON) $(PEERS)
-	$(PEERS)/bin/pip install --quiet --only-binary :all: --requirement $<
+	$(PEERS)/bin/pip install --quiet --prefer-binary --requirement $<
 	@touch $@
 
 $(BIN)/pip:

@@ -45,7 +45,7 @@ def serving(cluster_url, file):
 def install():
     if not (ENVIRONMENT / "installed").exists():
         subprocess.run([ROOT / "scripts/create-venv", sys.executable, ENVIRONMENT], check=True)
-        pip = [ENVIRONMENT / "bin/pip", "install", "--quiet", "--only-binary", ":all:"]
+        pip = [ENVIRONMENT / "bin/pip", "install", "--quiet", "--prefer-binary"]
         subprocess.run([*pip, "--requirement", ROOT / "benchmarks/pycsw_requirements.txt"], check=True)
         (ENVIRONMENT / "installed").touch()
 

@@ -9,6 +9,7 @@ A, B = "http://a.example/wms?bbox=1,2,3,4", "b.example/maps;jsessionid=1"
     "saved",
     [
         f"{A}\n{B}".encode(),
+        f"```\n{A}\n{B}\n```".encode(),
         f"\ufeff# Ours\r\n\r\n {A} \r\n{B}  # see c.example\r\n".encode(),
         f"{A}\r\n{B}\r\n".encode("utf-16"),
         f'Seeds, autumn,\nname,url,checked\nSoil,"{A}",1.5\n,,\nCrops,"{B}",\n'.encode(),
