@@ -18,7 +18,7 @@ class TimedAnswer(aiohttp.ClientResponse):
     async def start(self, connection: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
         """aiohttp calls this once it has connected and sent the request, and it returns with the headers."""
         sent = time.monotonic()
-        line = connection.transport and connection.transport.get_extra_info("socket")
+        line = connection.transport.get_extra_info("socket") if connection.transport else None
         await super().start(connection)
         self.seconds_to_first_byte = max(0, time.monotonic() - sent - _seconds_since_data_came(line))
         return self
