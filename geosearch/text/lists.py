@@ -17,7 +17,8 @@ class AddressList(NamedTuple):
 def read_addresses(data: bytes) -> AddressList:
     """Return the addresses as typed, and the numbers of the lines that hold none, a title and header aside."""
     numbered = ((number, line.strip()) for number, line in enumerate(list_text(data).split("\n"), 1))
-    lines = {number: line[:_MAX_LINE] for number, line in numbered if line.strip(',;"\t ') and line[0] not in "#`"}
+    uncommented = ((number, line) for number, line in numbered if not line.startswith(("#", "```")))
+    lines = {number: line[:_MAX_LINE] for number, line in uncommented if line.strip(',;"\t ')}
     separator = _separator([line for line in lines.values() if "." in line or "://" in line])
     rows = {number: cells_of(line, separator) for number, line in lines.items()}
     columns = {n for cells in rows.values() for n, cell in enumerate(cells) if "://" in cell}

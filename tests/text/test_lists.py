@@ -36,3 +36,7 @@ def test_a_mistyped_first_address_is_no_header():
 
 def test_a_path_in_a_local_encoding_is_kept():
     assert read_addresses("http://a.example/地图/wms".encode("gbk")).addresses == ["http://a.example/地图/wms"]
+
+
+def test_only_a_fence_is_passed_over_and_no_other_line_with_a_backtick():
+    assert read_addresses(f"{A}\n`http://c.example/wms`".encode()) == ([A], [2])
