@@ -1,7 +1,6 @@
 """One watch, ready to hold documents against."""
 
 from collections.abc import Sequence
-from hashlib import blake2b
 from typing import NamedTuple
 
 from geosearch.errors import GeosearchError
@@ -11,6 +10,7 @@ from geosearch.monitor.areas import Area
 from geosearch.monitor.documents import Document
 from geosearch.monitor.watches import Criteria
 from geosearch.ogc.boxes import overlap
+from geosearch.store.keys import key_of
 from geosearch.text.sentences import count_sentence_ends, sentence_around
 from geosearch.vocabulary import Vocabulary
 
@@ -38,8 +38,7 @@ class Sighting(NamedTuple):
         document = self.document
         said = " ".join(self.sentence.split()) + (f"\n{term}" if term else "")
         places = [document.url.partition("://")[2], *([f"all of {document.site}"] if self._may_be_a_menu else [])]
-        digests = (blake2b(f"{place} {document.layer} {said}".encode(), digest_size=8).digest() for place in places)
-        return {int.from_bytes(digest, signed=True) for digest in digests}
+        return {key_of(f"{place} {document.layer} {said}") for place in places}
 
     @property
     def _may_be_a_menu(self) -> bool:

@@ -23,8 +23,9 @@ def untold(connection: Connection, watch_id: int, lookout: Lookout, documents: S
     seen = set(before)
     new: list[Sighting] = []
     for each in sightings:
-        hits = [hit for hit in each.hits if seen.isdisjoint(each.marks(hit.term))]
-        if hits and seen.isdisjoint(each.marks()):
+        if not seen.isdisjoint(each.marks()):
+            continue
+        if hits := [hit for hit in each.hits if seen.isdisjoint(each.marks(hit.term))]:
             new.append(each._replace(hits=hits))
             seen.update(*map(each.marks, each.terms))
     told = list(_first_of_each_term(new))

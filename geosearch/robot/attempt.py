@@ -15,13 +15,14 @@ from geosearch.ogc.readings import DRAWN_BY_SCRIPTS, Reading
 from geosearch.probe import ask, read_response
 from geosearch.robot.budget import Allowance, OutOfBudget
 from geosearch.robot.crawls import Crawl
-from geosearch.robot.entries import Entry, Outcome, Role, id_of
+from geosearch.robot.entries import Entry, Outcome, Role
 from geosearch.robot.focus.terms import page_terms, terms_in
 from geosearch.robot.focus.vocabulary import level_of
 from geosearch.robot.harvest import Harvest
 from geosearch.robot.leads import Leads
 from geosearch.robot.subtitles import Subtitles
 from geosearch.settings import Settings
+from geosearch.store.keys import key_of
 from geosearch.store.pages import PageRecord
 from geosearch.store.saving import Finding
 from geosearch.text.pdf import Problem
@@ -145,7 +146,7 @@ class Attempt:
             self._fail(too_many_redirects(self.settings.max_redirects))
         else:
             # Subtitles that lead to a site's front page must not take that page's place.
-            id = id_of(f"{entry.id} {url}") if entry.role == Role.SUBTITLES else 0
+            id = key_of(f"{entry.id} {url}") if entry.role == Role.SUBTITLES else 0
             self.harvest.met.append(entry.but(url=url, id=id, redirects=entry.redirects + 1))
             entry.outcome, entry.detail = Outcome.MOVED, redact(url)
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from hashlib import blake2b
 from typing import Any, Self
 
 from geosearch.net.failures import Failure
 from geosearch.ogc.addresses import normal_form
 from geosearch.ogc.records import ServiceType
+from geosearch.store.keys import key_of
 from geosearch.text.urls import site_of
 
 
@@ -77,7 +77,7 @@ class Entry:
     site: str = ""
 
     def __post_init__(self) -> None:
-        self.id = self.id or id_of(f"{self.ask} {normal_form(self.ask, self.url)}" if self.ask else self.url)
+        self.id = self.id or key_of(f"{self.ask} {normal_form(self.ask, self.url)}" if self.ask else self.url)
         self.site = self.site or site_of(self.url)
 
     @property
@@ -100,7 +100,3 @@ class Entry:
             "detail": None,
         }
         return replace(self, **fresh | changes)
-
-
-def id_of(text: str) -> int:
-    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)

@@ -10,7 +10,8 @@ from geosearch.ogc.catalogues import catalogue_at, ckan_search, csw_records, pag
 from geosearch.ogc.clues import CSW, WFS, WMS, clue_in, other_types
 from geosearch.ogc.readings import Reading
 from geosearch.ogc.records import ServiceType
-from geosearch.robot.entries import Entry, Role, id_of
+from geosearch.robot.entries import Entry, Role
+from geosearch.store.keys import key_of
 from geosearch.text.media import track_urls
 from geosearch.text.secrets import redact
 from geosearch.text.urls import absolute, origin_of, site_of
@@ -91,7 +92,7 @@ class Leads:
         empty_pages = 0 if listing.records else entry.empty_pages + 1
         if listing.next and not reading.service and empty_pages <= _MAX_EMPTY_PAGES:
             # Named after the records before it, so that a server that repeats a page leads to nothing new.
-            id = id_of(repr((reading.url.partition("?")[0], listing.records or listing.next)))
+            id = key_of(repr((reading.url.partition("?")[0], listing.records or listing.next)))
             yield self._lead(listing.next, Role.CATALOGUE, id=id, label=_FOLLOWING, empty_pages=empty_pages)
         # One bad record can fail a page, and those after it are still there.
         failed = entry.label == _FOLLOWING and entry.role == Role.CATALOGUE and not reading.is_listing
@@ -112,7 +113,7 @@ class Leads:
     def _subtitles(self) -> Iterator[Entry]:
         for url in track_urls(self.reading.page.media) if self.reading.page else ():
             shown = redact(url)
-            yield self._lead(url, Role.SUBTITLES, label=shown, id=id_of(f"{self.entry.site} {shown}"))
+            yield self._lead(url, Role.SUBTITLES, label=shown, id=key_of(f"{self.entry.site} {shown}"))
 
     def _pointed_at(self) -> Iterator[Entry]:
         reading = self.reading

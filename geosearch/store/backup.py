@@ -15,7 +15,7 @@ from sqlalchemy.exc import DBAPIError
 from geosearch import __version__
 from geosearch.errors import GeosearchError
 from geosearch.store.backup_file import CHUNK, MANIFEST, Manifest, SavedTable, member_of, new_archive
-from geosearch.store.database import Database, first_line
+from geosearch.store.database import Database, cause_of, first_line
 from geosearch.store.tables import metadata
 
 Cursor = psycopg.Cursor[Any]
@@ -66,8 +66,7 @@ def explaining(outcome: str) -> Iterator[None]:
     try:
         yield
     except (psycopg.Error, DBAPIError) as error:
-        cause = error.orig if isinstance(error, DBAPIError) else error
-        if isinstance(cause, psycopg.errors.DiskFull):
+        if isinstance(cause_of(error), psycopg.errors.DiskFull):
             cure = "make room on the database's disk"
         else:
             cure = "mend what the database's log reports"

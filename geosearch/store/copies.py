@@ -4,12 +4,12 @@ Every address stays a service of its own. Of each set of alike layers, all but o
 """
 
 from collections.abc import Sequence
-from hashlib import blake2b
 
 from sqlalchemy import Connection, text
 
 from geosearch.ogc.addresses import identity
 from geosearch.ogc.records import Layer, ServiceType
+from geosearch.store.keys import key_of
 
 # Two services are one server's if one lies at or below the other once a last `/wms` or `/ows` is left off, or if they
 # say the very same and their paths name no different year or number.
@@ -56,7 +56,7 @@ def likeness(server: str, layer: Layer) -> int:
     box = layer.bbox and [round(side, 4) + 0.0 for side in layer.bbox]
     title = (layer.title or layer.name).removeprefix(layer.name)
     described = repr((server, name, title, layer.abstract, layer.keywords, box, layer.time))
-    return int.from_bytes(blake2b(described.encode(), digest_size=8).digest(), signed=True)
+    return key_of(described)
 
 
 def mark_copies(connection: Connection, changed_services: Sequence[str], sites: Sequence[str]) -> None:

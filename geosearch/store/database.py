@@ -74,9 +74,7 @@ def open_database(settings: Settings) -> Iterator[Database]:
         try:
             yield database
         except (DBAPIError, psycopg.Error) as error:
-            # COPY goes past SQLAlchemy, so its errors come unwrapped.
-            cause = error.orig if isinstance(error, DBAPIError) else error
-            cure = next((cure for kind, cure in _CURES.items() if isinstance(cause, kind)), None)
+            cure = next((cure for kind, cure in _CURES.items() if isinstance(cause_of(error), kind)), None)
             if cure is None:
                 raise
             raise GeosearchError(f"the database failed: {first_line(error)}; {cure}") from None
@@ -88,9 +86,14 @@ def call_once(work: Callable[Concatenate[Connection, P], T], *args: P.args, **kw
         return database.call(work, *args, **kwargs)
 
 
+def cause_of(error: DBAPIError | psycopg.Error) -> BaseException | None:
+    """COPY goes past SQLAlchemy, so its errors come unwrapped."""
+    return error.orig if isinstance(error, DBAPIError) else error
+
+
 def first_line(error: DBAPIError | psycopg.Error) -> str:
     """Later lines quote rows, which may hold keys."""
-    return str(error.orig if isinstance(error, DBAPIError) else error).strip().partition("\n")[0]
+    return str(cause_of(error)).strip().partition("\n")[0]
 
 
 def _server_url(text: str) -> str:
